@@ -1,0 +1,3 @@
+from sidelight.cli.main import run_application
+
+run_application()

@@ -1,0 +1,1 @@
+"""Atomic, versioned model, index and checkpoint directories, and atomic output files."""

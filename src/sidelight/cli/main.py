@@ -1,0 +1,40 @@
+"""The `sidelight` entry point."""
+
+import importlib.util
+import os
+import sys
+
+import typer
+
+from sidelight.cli.console import install_console, print_error
+from sidelight.errors import SidelightError
+
+COMMAND_NAMES = ("demo", "train", "tag", "evaluate", "score", "index", "search", "coverage", "convert", "inspect", "export")
+
+
+def create_application() -> typer.Typer:
+    application = typer.Typer(
+        help="Train and run a named-entity tagger that reads helpful passages from your own corpus.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    application.callback()(install_console)
+    for name in COMMAND_NAMES:
+        if importlib.util.find_spec(f"sidelight.cli.{name}"):
+            application.command(name)(getattr(importlib.import_module(f"sidelight.cli.{name}"), f"run_{name}"))
+    return application
+
+
+def run_application() -> None:
+    """Run a command. A usage, input or operating-system error is one message and exit status 2."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    try:
+        create_application()()
+    except SidelightError as error:
+        print_error(str(error))
+        sys.exit(2)
+    except OSError as error:
+        location = f"{error.filename}: " if error.filename else ""
+        print_error(f"{location}{error.strerror or error}. Correct this and run the command again.")
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Highlighted entities for the terminal, HTML and spreadsheets."""
