@@ -1,0 +1,24 @@
+"""Terms for the inverted index and the language model. The split is fixed, so an index depends on no dataset."""
+
+import re
+
+import regex
+
+from sidelight.document import Span
+from sidelight.segmentation.characters import UNSPACED, WHITESPACE
+
+_TERM = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+|[^{WHITESPACE}]", regex.V1)
+_ASCII_TERM = re.compile(r"[A-Za-z0-9]+|\S")  # Equivalent to _TERM on ASCII text, and several times faster.
+
+
+def split_terms(text: str) -> list[str]:
+    """Return maximal runs of letters, marks and digits, and each other non-space character, with case unchanged.
+
+    In a script without spaces, each character is a term.
+    """
+    return (_ASCII_TERM if text.isascii() else _TERM).findall(text)
+
+
+def find_term_spans(text: str) -> list[Span]:
+    """Return the span of each term of `split_terms(text)`."""
+    return [match.span() for match in (_ASCII_TERM if text.isascii() else _TERM).finditer(text)]
