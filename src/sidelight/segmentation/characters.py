@@ -5,7 +5,7 @@ import regex
 # The characters for which `str.isspace` is true. The `\s` of `regex` omits U+001C to U+001F.
 WHITESPACE = r"\s\x1c-\x1f"
 
-# Letters and marks of scripts that put no spaces between words. Line-break class SA covers Thai, Lao, Khmer and Myanmar.
+# Letters and marks of scripts without spaces between words. Line-break class SA covers Thai, Lao, Khmer and Myanmar.
 UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
     r"\u3006\u3031-\u3035\u303c\u30fc\uff70\uff9e\uff9f"
