@@ -1,0 +1,66 @@
+"""Options of every command that reads files."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from sidelight.formats.label_map import parse_label_map
+from sidelight.formats.options import ReadOptions
+
+INPUT_PANEL = "Input files"
+
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        help="File format, such as conll, conllu, csv, jsonl, pubtator, brat, docbin or text. Default: detected.",
+        rich_help_panel=INPUT_PANEL,
+    ),
+]
+TagColumnOption = Annotated[
+    str | None,
+    typer.Option(
+        "--tag-column",
+        help="Column or JSON field of the annotations: a name, or a number from 1 (-1 is the last).",
+        rich_help_panel=INPUT_PANEL,
+    ),
+]
+TextColumnOption = Annotated[
+    str | None,
+    typer.Option(
+        "--text-column",
+        help="Column or JSON field of the text or words: a name, or a number from 1.",
+        rich_help_panel=INPUT_PANEL,
+    ),
+]
+EncodingOption = Annotated[
+    str, typer.Option("--encoding", help="Text encoding, such as cp1252 or utf-16.", rich_help_panel=INPUT_PANEL)
+]
+LabelMapOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--label-map",
+        help="Rename labels: OLD=NEW,OLD2=NEW2, or a JSON file. *=NEW renames all others, OLD=O drops a label, "
+        "and 0=O,1=B-PER names integer tags. Repeatable.",
+        rich_help_panel=INPUT_PANEL,
+    ),
+]
+
+
+def build_read_options(
+    format: str | None,
+    tag_column: str | None,
+    text_column: str | None,
+    encoding: str,
+    label_map: Sequence[str] | None,
+    lines: bool = False,
+) -> ReadOptions:
+    return ReadOptions(
+        format=format.lower() if format else None,
+        tag_column=tag_column,
+        text_column=text_column,
+        encoding=encoding,
+        label_map=parse_label_map(label_map or ()),
+        lines=lines,
+    )

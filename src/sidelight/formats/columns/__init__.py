@@ -1,0 +1,1 @@
+"""Files with one word per row: CoNLL, CoNLL-U, CSV and TSV."""

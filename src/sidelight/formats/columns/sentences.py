@@ -1,0 +1,83 @@
+"""Grouping of a column file's rows into sentences and documents."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from sidelight.document import Context, Document
+from sidelight.formats.read_state import ReadState
+from sidelight.formats.streams import check_document_size
+from sidelight.formats.tag_decoding import TagDecoder
+from sidelight.formats.tokenised import DocumentBuilder, TaggedSentence
+
+CONTEXT_MARKER = "<EOS>"
+CONTEXT_TAGS = ("B-X", "S-X")
+_DOCUMENT_COMMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*\S))?\s*", re.IGNORECASE)
+_SENTENCE_COMMENT = re.compile(r"#\s*(?:sent_id\s*=|id\s*=|id )\s*(\S+)", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class RowGroup:
+    """The rows of one sentence, with the markers and comments that precede them."""
+
+    words: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    separators: list[str] | None = None
+    starts_document: bool = False
+    document_id: str | None = None
+    sentence_id: str | None = None
+    character_count: int = 0
+
+    def add_word(self, word: str, tag: str, line: int, source: str) -> None:
+        self.words.append(word)
+        self.tags.append(tag)
+        self.lines.append(line)
+        self.character_count += len(word) + len(tag) + 2
+        check_document_size(self.character_count, source, self.lines[0])
+
+    def apply_comment(self, line: str) -> None:
+        if match := _DOCUMENT_COMMENT.fullmatch(line):
+            self.starts_document, self.document_id = True, match[1]
+        elif match := _SENTENCE_COMMENT.match(line):
+            self.sentence_id = match[1]
+
+
+def assemble_documents(groups: Iterable[RowGroup], state: ReadState) -> Iterator[Document]:
+    """Yield documents. Until the first document marker, each sentence is a document."""
+    decoder = TagDecoder(state)
+    builder = DocumentBuilder(state)
+    has_markers = False
+    for group in groups:
+        has_markers |= group.starts_document
+        if group.starts_document or not has_markers:
+            if not builder.is_empty:
+                yield builder.build_document()
+            builder = DocumentBuilder(state, group.document_id if has_markers else group.sentence_id)
+        builder.add_sentence(_decode_group(group, decoder, state))
+    if not builder.is_empty:
+        yield builder.build_document()
+
+
+def _decode_group(group: RowGroup, decoder: TagDecoder, state: ReadState) -> TaggedSentence:
+    end = len(group.words)
+    contexts: tuple[Context, ...] = ()
+    if CONTEXT_MARKER in group.words and group.tags[index := group.words.index(CONTEXT_MARKER)] in CONTEXT_TAGS:
+        end, contexts = index, tuple(_split_contexts(group, index, state))
+    ranges = decoder.decode_sentence(group.tags[:end], group.lines[:end])
+    return TaggedSentence(group.words[:end], ranges, group.lines[0], group.separators, contexts)
+
+
+def _split_contexts(group: RowGroup, first_index: int, state: ReadState) -> Iterator[Context]:
+    """Yield CLNER's contexts: the words after each `<EOS>`."""
+    if first_index == 0:
+        raise state.build_error(group.lines[0], f"{CONTEXT_MARKER} has no sentence before it. Remove the empty line.")
+    start = first_index + 1
+    for index in range(start, len(group.words) + 1):
+        if index == len(group.words) or group.words[index] == CONTEXT_MARKER:
+            if text := " ".join(group.words[start:index]).strip():
+                yield Context(text, state.source, group.lines[start])
+            start = index + 1
+        elif group.tags[index] not in (*CONTEXT_TAGS, "I-X", "E-X"):
+            message = f"a context word after {CONTEXT_MARKER} is not tagged B-X. End the context with an empty line."
+            raise state.build_error(group.lines[index], message)

@@ -1,0 +1,1 @@
+"""JSON and JSON Lines files: tokens with tags, or text with spans."""
