@@ -1,0 +1,53 @@
+"""The `score` command."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sidelight.cli.read_options import (
+    EncodingOption,
+    FormatOption,
+    LabelMapOption,
+    TagColumnOption,
+    TextColumnOption,
+    build_read_options,
+)
+from sidelight.errors import SidelightError
+
+GoldArgument = Annotated[
+    Path, typer.Argument(help="Annotated file with the correct entities, or - for standard input.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")]
+StrictOption = Annotated[
+    bool, typer.Option("--strict", help="Read tags as strict IOB2: an I- tag without its B- tag is no entity.")
+]
+
+
+def run_score(
+    gold: GoldArgument,
+    predicted: Annotated[Path, typer.Argument(help="Annotated file with the predictions, or - for standard input.")],
+    strict: StrictOption = False,
+    as_json: JsonOption = False,
+    format: FormatOption = None,
+    tag_column: TagColumnOption = None,
+    text_column: TextColumnOption = None,
+    encoding: EncodingOption = "utf-8",
+    label_map: LabelMapOption = None,
+) -> None:
+    """Compare predicted entities with gold ones: precision, recall and F1."""
+    from sidelight.cli.score_tables import print_scores
+    from sidelight.formats import read_documents
+    from sidelight.metrics import score_documents
+
+    if gold == predicted == Path("-"):
+        raise SidelightError("GOLD and PREDICTED are both standard input. Give a file for one of them.")
+    options = replace(build_read_options(format, tag_column, text_column, encoding, label_map), strict=strict)
+    scores = score_documents(read_documents(gold, options), read_documents(predicted, options))
+    if as_json:
+        sys.stdout.write(json.dumps(scores.to_json(), ensure_ascii=sys.stdout.isatty()) + "\n")
+    else:
+        print_scores(scores)
