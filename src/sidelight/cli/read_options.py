@@ -1,7 +1,11 @@
 """Options of every command that reads files."""
 
+# typer 0.12.3 does not accept `X | None`.
+# ruff: noqa: UP007
+
 from collections.abc import Sequence
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Optional
 
 import typer
 
@@ -10,8 +14,11 @@ from sidelight.formats.options import ReadOptions
 
 INPUT_PANEL = "Input files"
 
+AnnotatedFileArgument = Annotated[
+    Path, typer.Argument(help="An annotated file, a brat directory, or - for standard input.", show_default=False)
+]
 FormatOption = Annotated[
-    str | None,
+    Optional[str],
     typer.Option(
         "--format",
         help="File format, such as conll, conllu, csv, jsonl, pubtator, brat, docbin or text. Default: detected.",
@@ -19,7 +26,7 @@ FormatOption = Annotated[
     ),
 ]
 TagColumnOption = Annotated[
-    str | None,
+    Optional[str],
     typer.Option(
         "--tag-column",
         help="Column or JSON field of the annotations: a name, or a number from 1 (-1 is the last).",
@@ -27,7 +34,7 @@ TagColumnOption = Annotated[
     ),
 ]
 TextColumnOption = Annotated[
-    str | None,
+    Optional[str],
     typer.Option(
         "--text-column",
         help="Column or JSON field of the text or words: a name, or a number from 1.",
@@ -38,7 +45,7 @@ EncodingOption = Annotated[
     str, typer.Option("--encoding", help="Text encoding, such as cp1252 or utf-16.", rich_help_panel=INPUT_PANEL)
 ]
 LabelMapOption = Annotated[
-    list[str] | None,
+    Optional[list[str]],
     typer.Option(
         "--label-map",
         help="Rename labels: OLD=NEW,OLD2=NEW2, or a JSON file. *=NEW renames all others, OLD=O drops a label, "

@@ -1,7 +1,11 @@
 """spaCy's DocBin, which needs the spaCy extra."""
 
+import sys
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 from sidelight.document import Document, Sentence
@@ -21,6 +25,21 @@ def import_spacy() -> Any:
     return spacy
 
 
+@contextmanager
+def block_torch_import() -> Iterator[None]:
+    """Make `import torch` fail inside the block, unless torch is loaded already.
+
+    spaCy imports torch if it can, which takes seconds. It then runs without torch for the rest of the process,
+    so this is only for commands that run no model.
+    """
+    sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if sys.modules["torch"] is None:
+            del sys.modules["torch"]
+
+
 def is_docbin(first_bytes: bytes) -> bool:
     """Return whether the bytes start a zlib stream that holds a MessagePack map."""
     try:
@@ -36,9 +55,6 @@ def read_docbin(stream: TextStream, state: ReadState) -> Iterator[Document]:
         text = doc.text
         check_document_size(count_bytes(text), state.source, number)
         spans = _select_spans(doc, number, state) if state.require_annotations else []
-        if spans is None:
-            state.add_finding("skipped documents that are unlabelled", number)
-            continue
         annotations = [Annotation(s.start_char, s.end_char, s.label_, number, kb_id=s.kb_id_ or None) for s in spans]
         entities = resolve_annotations(text, annotations, state)
         document_id = doc.user_data.get(ID_KEY)
@@ -68,22 +84,26 @@ def _read_compressed_bytes(stream: TextStream) -> bytes:
     return b"".join(chunks)
 
 
-def _select_spans(doc: Any, number: int, state: ReadState) -> list[Any] | None:
+def _select_spans(doc: Any, number: int, state: ReadState) -> list[Any]:
     if name := state.options.tag_column:
         if name not in doc.spans:
             raise state.build_error(number, f"--tag-column {name} is not a span group. Use one of {list(doc.spans)}.")
         return list(doc.spans[name])
     if not doc.ents and any(doc.spans.values()):
         state.add_finding("documents whose span groups were not read (see --tag-column)", number, str(list(doc.spans)))
-    if len(doc) and not doc.has_annotation("ENT_IOB"):
-        return None
     if len(doc) and not doc.has_annotation("ENT_IOB", require_complete=True):
         state.add_finding("documents with unlabelled tokens, read as outside any entity", number)
     return list(doc.ents)
 
 
 def _build_sentences(doc: Any, text: str) -> Iterator[Sentence]:
-    for sentence in doc.sents if doc.has_annotation("SENT_START") else [doc]:
-        spans = tuple((token.idx, token.idx + len(token)) for token in sentence if not token.text.isspace())
-        if spans:
-            yield Sentence(text[spans[0][0] : spans[-1][1]], spans)
+    """Group spaCy's tokens by its sentence boundaries or, if it has none, by the segmenter's."""
+    from sidelight.segmentation import Segmenter
+
+    spans = tuple((token.idx, token.idx + len(token)) for token in doc if not token.text.isspace())
+    if doc.has_annotation("SENT_START"):
+        starts = [sentence.start_char for sentence in doc.sents]
+    else:
+        starts = [sentence.start for sentence in Segmenter().split_sentences(Document(text))]
+    for first, end in pairwise(sorted({0, *(bisect_left(spans, (start,)) for start in starts), len(spans)})):
+        yield Sentence(text[spans[first][0] : spans[end - 1][1]], spans[first:end])

@@ -24,7 +24,7 @@ class _Article:
 
 
 def read_pubtator(stream: TextStream, state: ReadState) -> Iterator[Document]:
-    """Yield documents whose text is the title, one space and the abstract."""
+    """Yield documents whose text is the title, one space and the abstract. The title is also a field."""
     seen_ids = set()
     for article in _group_articles(stream, state):
         if article.id in seen_ids:
@@ -32,7 +32,8 @@ def read_pubtator(stream: TextStream, state: ReadState) -> Iterator[Document]:
         seen_ids.add(article.id)
         text = " ".join(filter(None, article.sections)) if article.sections[0] else " ".join(article.sections)
         entities = resolve_annotations(text, article.annotations, state)
-        yield Document(text, entities, article.id, source=state.source, line=article.line)
+        fields = {"title": article.sections[0]} if any(article.sections[1:]) else {}
+        yield Document(text, entities, article.id, fields=fields, source=state.source, line=article.line)
 
 
 def _group_articles(stream: TextStream, state: ReadState) -> Iterator[_Article]:
@@ -64,8 +65,9 @@ def _add_row(article: _Article | None, line: str, number: int, state: ReadState)
         message = f"the row {quote_value(line)} does not start with the id of the title above it and a tab"
         raise state.build_error(number, f"{message}. Put each mention below its ID|t| and ID|a| lines.")
     if len(cells) >= 5 and _OFFSET.fullmatch(cells[1]) and _OFFSET.fullmatch(cells[2]) and cells[4]:
+        text = line.strip().split("\t")[3]
         kb_id = cells[5] if len(cells) > 5 and cells[5] not in ("", "-", "-1") else None
-        article.annotations.append(Annotation(int(cells[1]), int(cells[2]), cells[4], number, cells[3], kb_id))
+        article.annotations.append(Annotation(int(cells[1]), int(cells[2]), cells[4], number, text, kb_id))
     elif len(cells) >= 4 and cells[1][:1].isalpha():
         state.add_finding("ignored relation rows", number)
     else:

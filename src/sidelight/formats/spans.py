@@ -87,8 +87,19 @@ def _build_entity(text: str, annotation: Annotation, state: ReadState) -> Entity
     if stripped != span_text:
         state.add_finding("spans trimmed of whitespace", line, quote_value(span_text))
         start += len(span_text) - len(span_text.lstrip())
+    if state.finding_log.is_exhaustive and (
+        _is_inside_word(text, start) or _is_inside_word(text, start + len(stripped))
+    ):
+        detail = f"{quote_value(stripped)} in {quote_value(text[max(start - 10, 0) : end + 10], 90)}"
+        state.add_finding("kept spans that start or end inside a word", line, detail)
     label = state.resolve_label(annotation.label, line)
     return Entity(start, start + len(stripped), stripped, label, annotation.score, annotation.kb_id) if label else None
+
+
+def _is_inside_word(text: str, offset: int) -> bool:
+    """Return whether `offset` lies between two cased letters or digits. Scripts without case may lack spaces."""
+    pair = text[max(offset - 1, 0) : offset + 1]
+    return len(pair) == 2 and all(unicodedata.category(character) in ("Lu", "Ll", "Nd") for character in pair)
 
 
 def _accept_different_text(span_text: str, annotation: Annotation, state: ReadState) -> bool:

@@ -137,7 +137,7 @@ def _open_binary(path: str | Path) -> io.BufferedReader:
     if Path(path).is_dir():
         raise InputError(str(path), None, "this is a directory. Give the path of a file.")
     try:
-        return Path(path).open("rb")
+        return Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise InputError(str(path), None, f"cannot open the file: {error.strerror}. Check the path.") from error
 

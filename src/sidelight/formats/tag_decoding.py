@@ -7,6 +7,7 @@ from sidelight.formats.findings import quote_value
 from sidelight.formats.read_state import ReadState
 from sidelight.tag_schemes import OUTSIDE, Tag, WordRange, find_ranges, is_well_formed, parse_tag
 
+MAX_PENDING_FINDINGS = 1000
 _NUMBER = re.compile(r"-?\d+(\.0)?")
 _BARE_LABEL = re.compile(r"(?![A-Za-z][-_])[^\W\d_][\w ./&:$+-]*")
 _STACKED_TAG = re.compile(r".*[|;,+ ][BIESLU]-")
@@ -21,6 +22,7 @@ class TagDecoder:
         self._first_occurrences: dict[bool, tuple[str, int]] = {}
         self._has_end_tags = False
         self._has_initial_begin_tags = False
+        self._pending_findings: list[tuple[int, str]] = []
 
     def decode_sentence(self, tags: Sequence[str], lines: Sequence[int]) -> list[WordRange]:
         """Return the entities of `tags` with mapped labels. `lines` has the line number of each tag."""
@@ -36,14 +38,19 @@ class TagDecoder:
                 self._has_initial_begin_tags = start == 0 or parsed_tags[start - 1].label != label
             if new_label := self._state.resolve_label(label, lines[start]):
                 ranges.append(WordRange(start, end, new_label))
+        while self._pending_findings and self._has_initial_begin_tags:
+            self._state.add_finding("kept entities with an ill-formed tag sequence", *self._pending_findings.pop(0))
         return ranges
 
     def _accept_ill_formed(self, tags: Sequence[str], line: int) -> bool:
-        is_strict = self._state.options.strict
-        if is_strict or self._has_initial_begin_tags:
-            action = "dropped" if is_strict else "kept"
-            self._state.add_finding(f"{action} entities with an ill-formed tag sequence", line, " ".join(tags[:10]))
-        return not is_strict
+        """Return whether the entity is kept. Its finding is deferred until the file is known not to be IOB1."""
+        detail = " ".join(tags[:10])
+        if self._state.options.strict:
+            self._state.add_finding("dropped entities with an ill-formed tag sequence", line, detail)
+            return False
+        if self._has_initial_begin_tags or len(self._pending_findings) < MAX_PENDING_FINDINGS:
+            self._pending_findings.append((line, detail))
+        return True
 
     def _parse_new_tag(self, raw_tag: str, line: int) -> Tag:
         name = self._map_tag(raw_tag.strip())

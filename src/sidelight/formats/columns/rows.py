@@ -26,6 +26,12 @@ def iterate_rows(lines: Iterable[str], delimiter: str, source: str) -> Iterator[
         yield number, line, _split_whitespace(line)
 
 
+def quote_cell(cell: str) -> str:
+    """Quote a cell of a tab-separated row only if `iterate_rows` would otherwise unquote it."""
+    is_ambiguous = '""' in cell and (match := _QUOTED_CELL.fullmatch(cell)) and '""' in match[1]
+    return '"' + cell.replace('"', '""') + '"' if is_ambiguous else cell
+
+
 def _split_whitespace(line: str) -> list[str]:
     content = line.rstrip(" \t\x1a")
     if not content or content.isspace():

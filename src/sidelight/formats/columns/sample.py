@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from sidelight.errors import InputError
 from sidelight.formats.columns.rows import DELIMITERS, DOCUMENT_MARKER, WHITESPACE, Row, iterate_rows
@@ -101,7 +101,7 @@ def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int, list[str]]
 
 def _find_partly_named_header(rows: list[Row]) -> tuple[int, list[str]]:
     """Accept a row directly above the first tagged row if it has a known name and the same cell count."""
-    for (number, line, cells), (_, _, next_cells) in zip(rows[:MAX_TITLE_ROWS], rows[1:], strict=False):
+    for (number, line, cells), (_, _, next_cells) in pairwise(rows[:MAX_TITLE_ROWS]):
         names = [cell.lower() for cell in cells]
         if any(map(is_tag, cells)):
             break
