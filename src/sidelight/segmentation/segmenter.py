@@ -33,7 +33,7 @@ class Segmenter(WordRules):
             return list(document.sentences)
         text = document.text
         word_spans = tuple(self.split_words(text))
-        word_indices = {bisect_left(word_spans, (offset,)) for offset in self._find_boundaries(document)}
+        word_indices = {bisect_left(word_spans, (offset,)) for offset in self.find_sentence_boundaries(document)}
         return [
             Sentence(text[word_spans[first][0] : word_spans[last - 1][1]], word_spans[first:last])
             for first, last in pairwise(sorted({0, *word_indices, len(word_spans)}))
@@ -43,7 +43,8 @@ class Segmenter(WordRules):
         """Segment for training: each entity lies in one sentence, and starts and ends on word boundaries."""
         return align_sentences(document, self.split_sentences(document))
 
-    def _find_boundaries(self, document: Document) -> Iterator[int]:
+    def find_sentence_boundaries(self, document: Document) -> Iterator[int]:
+        """Yield the offsets at which the raw text is split into sentences, unordered and possibly repeated."""
         title = document.fields.get("title")
         if isinstance(title, str) and document.text.startswith(title):
             yield len(title)
