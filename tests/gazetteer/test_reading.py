@@ -74,6 +74,12 @@ def test_read_options_apply(read_entries, caplog):
     assert "ignored the columns 'country'" in caplog.text
 
 
+@pytest.mark.parametrize("content", ["My list\nOslo\tLOC\nAcme\tORG\n", "My list\n\nName\nOslo\n"])
+def test_possible_title_is_kept_with_a_warning(read_entries, caplog, content):
+    assert read_entries(content)[0].name == "My list"
+    assert "line 1: 'My list' was read as a name" in caplog.text
+
+
 def test_text_file_with_comma_separated_columns_warns(read_entries, caplog):
     read_entries("Oslo,LOC\nAcme,ORG\n")
     assert "extension .csv" in caplog.text
@@ -91,12 +97,15 @@ def test_text_file_with_comma_separated_columns_warns(read_entries, caplog):
         ("names.csv", "Oslo\nBank, The\nAcme\n", "line 2: .*comma"),
         ("names.csv", 'Oslo,LOC\n"Acme,ORG\nBern,LOC\n', "line 2: malformed CSV"),
         ("names.txt", "Oslo\n" + "x" * 1001, "line 2: a name has 1,001 characters"),
+        ("names.txt", "y" * 200_000, "line 1: a name has 200,000 characters"),
+        ("names.txt", "z" * 1_000_001, "line 1: the line exceeds"),
         (
             "names.txt",
             "".join(f"name{index}\tQ{index}\n" for index in range(1001)),
             "line 1001: more than 1,000 labels",
         ),
         ("names.txt", "Zürich".encode("cp1252"), "--encoding"),
+        ("names.txt", "Oslo".encode("utf-16-le"), "--encoding"),
     ],
     ids=lambda value: str(value)[:20],
 )

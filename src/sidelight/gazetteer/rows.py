@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from sidelight.errors import InputError
+from sidelight.errors import InputError, format_location
 from sidelight.gazetteer.columns import Header, find_header
 
 logger = logging.getLogger(__name__)
@@ -14,8 +14,9 @@ logger = logging.getLogger(__name__)
 Row = tuple[int, list[str]]
 
 SAMPLE_LINE_COUNT = 50
+MAX_LINE_LENGTH = 1_000_000
 _DELIMITERS = "\t;,|"
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
 _SPREADSHEET_SEPARATOR_LINE = re.compile(r"sep=[\t;,|]\s*")
 _LABEL_WITHOUT_TAB = re.compile(r"\S(?:[,;]|(?<!\|)\||  +)[^\W\d][\w-]*(?:[,;| ]|\s*$)")
 
@@ -45,6 +46,29 @@ def _split_as_csv(lines: Iterable[str], delimiter: str, source: str) -> Iterator
     except csv.Error as error:
         message = f"malformed CSV ({error}). Enclose the cell in quotes and double each quote inside it."
         raise InputError(source, line_number, message) from error
+
+
+def _limit_lines(lines: Iterable[str], source: str) -> Iterator[str]:
+    for line_number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_LENGTH:
+            message = f"the line exceeds the limit of {MAX_LINE_LENGTH:,} characters. Give one name per line."
+            raise InputError(source, line_number, message)
+        yield line
+
+
+def _read_sample(lines: Iterator[str], source: str) -> list[str]:
+    """Consume the first `SAMPLE_LINE_COUNT` non-empty lines. A spreadsheet's `sep=;` line becomes empty."""
+    sample: list[str] = []
+    sampled_count = 0
+    for line in lines:
+        sample.append("\n" if not sample and _SPREADSHEET_SEPARATOR_LINE.fullmatch(line) else line)
+        sampled_count += bool(line.strip())
+        if sampled_count == SAMPLE_LINE_COUNT:
+            break
+    if any("\0" in line for line in sample):
+        message = "the file has NUL bytes, so it is binary or UTF-16. Export it as text, or give --encoding utf-16-le."
+        raise InputError(source, None, message)
+    return sample
 
 
 def _split_sample(sample: Sequence[str], delimiter: str) -> list[list[str]]:
@@ -95,17 +119,23 @@ def _check_unquoted_commas(rows: Sequence[Row], sample: Sequence[str], source: s
                 raise InputError(source, line_number, message)
 
 
+def _warn_of_title(rows: Sequence[Row], source: str) -> None:
+    """Warn if only the first rows have one cell, or if they precede a row that says `name`."""
+    is_wide = [sum(map(bool, cells)) > 1 or "||" in cells[0] for _, cells in rows]
+    narrow_count = is_wide.count(False)
+    is_above_table = 0 < narrow_count < len(rows) / 2 and not any(is_wide[:narrow_count])
+    if is_above_table or any(cells[0].lower() == "name" for _, cells in rows[1:3]):
+        line_number, cells = rows[0]
+        location = format_location(source, line_number)
+        logger.warning("%s: %r was read as a name. If it is a title, delete it.", location, cells[0][:80])
+
+
 def split_rows(
     lines: Iterator[str], source: str, is_csv: bool, text_column: str | None
 ) -> tuple[Header | None, Iterator[Row]]:
     """Return the header, if any, and the non-empty rows below it with their line numbers."""
-    sample: list[str] = []
-    sampled_count = 0
-    for line in lines:
-        sample.append("\n" if not sample and _SPREADSHEET_SEPARATOR_LINE.fullmatch(line) else line)
-        sampled_count += bool(line.strip())
-        if sampled_count == SAMPLE_LINE_COUNT:
-            break
+    lines = _limit_lines(lines, source)
+    sample = _read_sample(lines, source)
     delimiter = _choose_delimiter(sample, is_csv, text_column)
     if is_csv or delimiter != "\t":
         rows = _split_as_csv(chain(sample, lines), delimiter, source)
@@ -117,6 +147,7 @@ def split_rows(
     if header is None:
         if is_csv and delimiter == ",":
             _check_unquoted_commas(first_rows, sample, source)
+        _warn_of_title(first_rows, source)
         return None, chain(first_rows, rows)
     if header.row_index:
         logger.warning("%s: skipped the title above the header on line %d.", source, first_rows[header.row_index][0])
