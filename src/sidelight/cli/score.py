@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,6 +25,11 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with score
 StrictOption = Annotated[
     bool, typer.Option("--strict", help="Read tags as strict IOB2: an I- tag without its B- tag is no entity.")
 ]
+
+
+def print_json(value: dict[str, Any]) -> None:
+    """Print one line. On a terminal it is ASCII, which escapes every control character."""
+    sys.stdout.write(json.dumps(value, ensure_ascii=sys.stdout.isatty()) + "\n")
 
 
 def run_score(
@@ -48,6 +53,6 @@ def run_score(
     options = replace(build_read_options(format, tag_column, text_column, encoding, label_map), strict=strict)
     scores = score_documents(read_documents(gold, options), read_documents(predicted, options))
     if as_json:
-        sys.stdout.write(json.dumps(scores.to_json(), ensure_ascii=sys.stdout.isatty()) + "\n")
+        print_json(scores.to_json())
     else:
         print_scores(scores)
