@@ -1,5 +1,6 @@
 """Reading of annotated files in any format."""
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from sidelight.formats.read_state import ReadState
 from sidelight.formats.streams import PEEK_CHARACTERS, TextStream, open_text
 
 _DEFAULT_OPTIONS = ReadOptions()
+_JSON_LINE_START = re.compile(r"""^\s*\[?\s*\{\s*["']\w""", re.MULTILINE)
 _STREAM_READERS: dict[str, Callable[[TextStream, ReadState], Iterator[Document]]] = {
     "conll": read_conll,
     "conllu": read_conllu,
@@ -79,7 +81,7 @@ def _choose_reader(stream: TextStream, options: ReadOptions) -> str:
         raise InputError(stream.source, None, message)
     if ENTITY_LINE.match(head):
         return "brat"
-    return "json" if head.lstrip().startswith(("{", "[")) and not options.tag_column else "conll"
+    return "json" if _JSON_LINE_START.search(head, 0, 500) else "conll"
 
 
 def _check_documents(documents: Iterator[Document], state: ReadState, should_log: bool) -> Iterator[Document]:

@@ -89,7 +89,8 @@ class TagDecoder:
             raise self._state.build_error(
                 bare_line,
                 f"the tag {quote_value(bare)} has no prefix, unlike {quote_value(prefixed)} on line {prefixed_line}. "
-                + _describe_remedy(bare),
+                + _describe_remedy(bare)
+                + (" If the row is a header, name its tag column with --tag-column." if bare_line == 1 else ""),
             )
 
 

@@ -1,5 +1,6 @@
 """CoNLL columns, and CSV or TSV with one word per row."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from sidelight.document import Document
@@ -11,6 +12,7 @@ from sidelight.formats.findings import quote_value
 from sidelight.formats.read_state import ReadState
 from sidelight.formats.streams import PEEK_CHARACTERS, TextStream
 
+_MULTIWORD_ID = re.compile(r"\d+[-.]\d+")
 _DOCUMENT_MARKERS = (DOCUMENT_MARKER, DOCUMENT_MARKER.lower())
 
 
@@ -64,6 +66,8 @@ def _group_rows(rows: Iterable[Row], layout: Layout, state: ReadState) -> Iterat
                 state.add_finding("lines read as comments because they have no tag", number, quote_value(line))
         elif layout.header and [cell.lower() for cell in cells] == layout.header:
             state.add_finding("skipped repeated headers", number)
+        elif layout.column_count >= 10 and layout.word_column == 1 and _MULTIWORD_ID.fullmatch(cells[0]):
+            state.add_finding("skipped rows of multiword tokens and empty nodes", number)
         else:
             if len(cells) != layout.column_count:
                 cells = _repair_cells((number, line, cells), layout, state)
@@ -132,8 +136,11 @@ def _repair_cells(row: Row, layout: Layout, state: ReadState) -> list[str]:
         if surplus > 0 and "\t" not in line and not any(map(is_tag, cells[1 : surplus + 1])):
             state.add_finding("words that contain a space in a space-separated file", number, quote_value(line))
             return [" ".join(cells[: surplus + 1]), *cells[surplus + 1 :]]
-    is_inner_tag_valid = layout.word_column < layout.tag_column < len(cells) and is_tag(cells[layout.tag_column])
-    if is_inner_tag_valid and not any(map(is_tag, cells[layout.column_count :])):
+    has_word_and_tag = max(layout.word_column, layout.tag_column) < len(cells) and (
+        is_tag(cells[layout.tag_column]) or (bool(layout.header) and surplus < 0)
+    )
+    is_word_last = layout.word_column == layout.column_count - 1
+    if has_word_and_tag and not is_word_last and not any(map(is_tag, cells[layout.column_count :])):
         return [*cells, *[""] * -surplus]
     raise state.build_error(
         number,

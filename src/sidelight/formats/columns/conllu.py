@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from sidelight.document import Document
 from sidelight.formats.columns.conll import read_conll
 from sidelight.formats.columns.sentences import RowGroup, assemble_documents
+from sidelight.formats.findings import quote_value
 from sidelight.formats.read_state import ReadState
 from sidelight.formats.streams import TextStream
 from sidelight.tag_schemes import OUTSIDE, parse_tag
@@ -23,7 +24,9 @@ def read_conllu(stream: TextStream, state: ReadState) -> Iterator[Document]:
     parser = _SentenceParser(state)
     yield from assemble_documents(parser.group_lines(stream.iterate_lines()), state)
     if state.require_annotations and not parser.has_tags:
-        message = "the MISC column has no entity tags, such as NE=B-PER. Name their attribute with --tag-column."
+        message = (
+            "the MISC column has no entity tags, such as NE=B-PER. Give their attribute or column with --tag-column."
+        )
         raise state.build_error(None, message)
 
 
@@ -53,11 +56,11 @@ class _SentenceParser:
     def _add_row(self, group: RowGroup, line: str, number: int) -> None:
         cells = line.split("\t") if "\t" in line else line.split()
         match = _WORD_ID.fullmatch(cells[0])
-        if len(cells) != COLUMN_COUNT or not match:
-            message = (
-                f"expected a word number and {COLUMN_COUNT} columns, found {len(cells)}. Write _ in an empty column."
-            )
+        if len(cells) != COLUMN_COUNT:
+            message = f"the row has {len(cells)} columns instead of {COLUMN_COUNT}. Write _ in an empty column."
             raise self._state.build_error(number, message)
+        if not match:
+            raise self._state.build_error(number, f"the ID {quote_value(cells[0])} is not a word number. Correct it.")
         attributes = {name.lower(): value for name, _, value in (item.partition("=") for item in cells[-1].split("|"))}
         separator = "" if attributes.get("spaceafter", "").lower() == "no" else " "
         tag = self._find_tag(attributes, cells[-1])

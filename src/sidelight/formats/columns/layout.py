@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 _SENTENCE_NAME = re.compile(r"sent(ence)?[ _.-]*(#|id|idx|index|no\.?|num|number)?")
 _DOCUMENT_NAME = re.compile(r"(doc|document|article|file|tweet)[ _.-]*(#|id|idx|index|no\.?|num|number|name)?")
+_POS_NAME = re.compile(r"[ux]?pos([ _]?tag)?")
 _SYNTACTIC_LABELS = frozenset(
     ["NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "NC", "VC", "PC"]
 )
@@ -64,8 +65,8 @@ def choose_layout(sample: Sample, state: ReadState) -> Layout:
         word_column = _resolve_column(options.text_column, "--text-column", sample, state)
     else:
         word_column = _find_word_column(sample, [tag_column, *tag_columns])
-    if word_column == tag_column:
-        message = f"column {tag_column + 1} cannot hold both words and tags. Correct --tag-column or --text-column."
+    if word_column == tag_column or (not options.text_column and _find_named_column(sample, _POS_NAME) == word_column):
+        message = f"found tags in column {tag_column + 1} but no column of words. Name it with --text-column."
         raise state.build_error(None, message)
     sentence_column = _find_named_column(sample, _SENTENCE_NAME)
     if sentence_column is None:

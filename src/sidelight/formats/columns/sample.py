@@ -71,6 +71,8 @@ def _split_sample(lines: list[str], delimiter: str, options: ReadOptions) -> Sam
                 rows.append(row)
     header_line, header = _find_header(rows, options)
     rows = [row for row in rows if row[0] > header_line and not _is_excluded(row)]
+    # Rows lose their trailing empty cells when they are split; the header shows how many there were.
+    rows = [(number, line, cells + [""] * (len(header) - len(cells))) for number, line, cells in rows]
     cell_counts = Counter(len(cells) for _, _, cells in rows)
     column_count = max(cell_counts, key=lambda count: (count > 1, cell_counts[count]), default=0)
     regular_rows = [row for row in rows if len(row[2]) == column_count]

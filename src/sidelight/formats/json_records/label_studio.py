@@ -62,7 +62,7 @@ def _choose_annotation(task: dict[str, Any], line: int, state: ReadState) -> dic
 def _select_regions(annotation: dict[str, Any], line: int, state: ReadState) -> list[dict[str, Any]]:
     regions = []
     for result in _get_objects(annotation, "result", line, state):
-        is_span = result.get("type", "labels") == "labels" and isinstance(result.get("value"), dict)
+        is_span = isinstance(result.get("value"), dict)
         if result.get("type") in ("hypertextlabels", "paragraphlabels"):
             message = f"{result['type']} regions have no offsets into plain text. Annotate with a <Text> element."
             raise state.build_error(line, message)
