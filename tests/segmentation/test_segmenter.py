@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from sidelight.document import Context, Document, Entity, Sentence
 from sidelight.segmentation import Segmenter
 
@@ -45,6 +44,7 @@ def test_sentences_partition_the_words(text):
         "यह घर है। |वह आया।",
         "She flew to New\nYork on Monday with all of her colleagues from the office.",
         "We spoke with\r\nMaria Lopez about the plans for the new office in Berlin.",
+        "Ludwig van\nBeethoven wrote nine symphonies while he lived in Vienna.",
         "He met Maria\nLopez in New\nYork today.",
         "私は東京\n都に住んでいる。",
         "First line.\r\n|second line\r\n\r\n|third line",
@@ -84,7 +84,7 @@ def test_gold_spans_are_whole_words_of_one_sentence(document):
     sentences = Segmenter().split_annotated_sentences(document)
     assert "".join(word for sentence in sentences for word in sentence.words) == "".join(document.text.split())
     for entity in document.entities:
-        (sentence,) = [sentence for sentence in sentences if sentence.start <= entity.start < sentence.end]
+        (sentence,) = (sentence for sentence in sentences if sentence.start <= entity.start < sentence.end)
         starts, ends = zip(*sentence.word_spans, strict=True)
         assert entity.start in starts
         assert entity.end in ends

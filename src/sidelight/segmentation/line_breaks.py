@@ -17,7 +17,8 @@ _LINE = re.compile(r"\S[^\n\r\x85\u2028]*")
 _LIST_MARKER = re.compile(r"(?:[-*+]|#{1,6}|\d{1,2}[.)])\s|[•‣◦▪●■◆・※]")
 _FIRST_WORD = re.compile(r"\w*")
 _FUNCTION_WORDS = frozenset(
-    "a about an and are as at between by for from in into is of on or than that the to was were with".split()
+    "a about an and are as at between by for from in into is of on or than that the to was were with "
+    "al bin da de del der di du la le van von".split()
 )
 
 

@@ -13,13 +13,8 @@ from sidelight.document import Span
 from sidelight.segmentation.characters import is_unspaced
 from sidelight.segmentation.words import ABBREVIATIONS
 
-SENTENCE_STARTERS = (State.starters | {"He", "She", "They", "We", "But", "These", "There"}) - {
-    "De",
-    "La",
-    "Las",
-    "Los",
-    "El",
-}
+_NAME_PARTS = frozenset("A Da De Der Du El La Las Los".split())
+SENTENCE_STARTERS = (State.starters - _NAME_PARTS) | {"He", "She", "They", "We", "But", "These", "There"}
 MAX_BRACKET_LENGTH = 200
 LOOKAROUND_LENGTH = 40
 
@@ -99,7 +94,7 @@ def _is_period_sentence_end(before: str, next_word: str, starts_line: bool) -> b
         return False
     is_initial = len(previous_word) == 1 and previous_word.isalpha() and not is_unspaced(previous_word)
     if is_initial or previous_word in _ABBREVIATIONS or _DOTTED_ABBREVIATION.fullmatch(previous_word):
-        return next_word in SENTENCE_STARTERS and next_word != "A"
+        return next_word in SENTENCE_STARTERS
     if starts_line:
         return True
     if next_word[:1].isdigit():
