@@ -1,7 +1,6 @@
 import json
 
 import pytest
-
 from sidelight.formats import ReadOptions, read_documents
 
 

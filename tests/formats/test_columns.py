@@ -1,5 +1,4 @@
 import pytest
-
 from sidelight.errors import InputError
 
 TEXTS = ["Ines Okoro , left Cork", "It rained in Cork"]

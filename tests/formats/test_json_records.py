@@ -1,7 +1,6 @@
 import json
 
 import pytest
-
 from sidelight.errors import InputError
 
 TEXT = "Ines left Cork."

@@ -23,7 +23,7 @@ def parse_label_map(arguments: Iterable[str]) -> dict[str, str]:
 
 def map_label(label: str, label_map: Mapping[str, str]) -> str:
     """Return the new name of `label`; `O` means that its entities are dropped."""
-    return label_map.get(label) or label_map.get(WILDCARD, label)
+    return label_map.get(label, label_map.get(WILDCARD, label))
 
 
 def _split_pairs(argument: str) -> list[tuple[str, str]]:

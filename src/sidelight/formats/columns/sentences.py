@@ -1,6 +1,8 @@
 """Grouping of a column file's rows into sentences and documents."""
 
 import re
+import sys
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -22,7 +24,7 @@ class RowGroup:
 
     words: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    lines: array[int] = field(default_factory=lambda: array("q"))
     separators: list[str] | None = None
     starts_document: bool = False
     document_id: str | None = None
@@ -30,8 +32,9 @@ class RowGroup:
     character_count: int = 0
 
     def add_word(self, word: str, tag: str, line: int, source: str) -> None:
-        self.words.append(word)
-        self.tags.append(tag)
+        # Interning keeps memory small when a file lacks sentence separators and runs into the size limit.
+        self.words.append(sys.intern(word))
+        self.tags.append(sys.intern(tag))
         self.lines.append(line)
         self.character_count += len(word) + len(tag) + 2
         check_document_size(self.character_count, source, self.lines[0])

@@ -20,9 +20,9 @@ _LABEL_FIELDS = ("label", "labels", "type", "entity_type", "entity_group", "tag"
 def find_field(record: Mapping[str, Any], names: Iterable[str], kind: type | tuple[type, ...] = object) -> str | None:
     """Return the key of the first of `names` whose value is a `kind`. Letter case is ignored."""
     for name in names:
-        key = name if name in record else next((key for key in record if key.lower() == name.lower()), None)
-        if key is not None and isinstance(record[key], kind):
-            return key
+        for key in [name] if name in record else (key for key in record if key.lower() == name.lower()):
+            if isinstance(record[key], kind):
+                return key
     return None
 
 

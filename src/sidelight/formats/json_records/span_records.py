@@ -15,7 +15,8 @@ def find_span_field(record: dict[str, Any], tag_column: str | None = None) -> st
     """Return the key of the spans. An empty `entities` counts, because a tagger's output passes gold through."""
     keys = [find_field(record, [name], list) for name in ([tag_column] if tag_column else SPAN_FIELDS)]
     keys_of_spans = [key for key in keys if key and all(isinstance(item, dict | list) for item in record[key])]
-    return min(keys_of_spans, key=lambda key: key != "entities" and not record[key], default=None)
+    keys_of_spans.sort(key=lambda key: key != "entities" and not record[key])
+    return next(iter(keys_of_spans), None)
 
 
 def read_span_record(

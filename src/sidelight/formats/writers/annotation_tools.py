@@ -53,7 +53,13 @@ def _build_data(document: Document) -> dict[str, Any]:
 
 def _build_region(entity: Entity, number: int) -> dict[str, Any]:
     value = {"start": entity.start, "end": entity.end, "text": entity.text, "labels": [entity.label]}
-    region = {"id": f"e{number}", "from_name": "label", "to_name": "text", "type": "labels", "value": value}
+    region: dict[str, Any] = {
+        "id": f"e{number}",
+        "from_name": "label",
+        "to_name": "text",
+        "type": "labels",
+        "value": value,
+    }
     return region if entity.score is None else {**region, "score": entity.score}
 
 
