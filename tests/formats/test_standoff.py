@@ -1,5 +1,4 @@
 import pytest
-
 from sidelight.errors import InputError
 from sidelight.formats import ReadOptions, read_documents
 
@@ -20,8 +19,10 @@ def test_malformed_pubtator_row_names_its_line(read_content, row):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_brat_directory(tmp_path, caplog, newline):
-    annotations = "T1\tLOC 11 15\tCork\nN1\tReference T1 Wikidata:Q1\tCork\n"
+    annotations = (
+        "T1\tLOC 11 15\tCork\nN1\tReference T1 Wikidata:Q1\tCork\n"
         "T2\tPER 0 4;5 10\tInes Okoro\nR1\tIn Arg1:T2 Arg2:T1\n"
+    )
     (tmp_path / "part").mkdir()
     for name, content in {
         "part/a.txt": "Ines Okoro\nCork",

@@ -47,19 +47,32 @@ class RowGroup:
 
 
 def assemble_documents(groups: Iterable[RowGroup], state: ReadState) -> Iterator[Document]:
-    """Yield documents. Until the first document marker, each sentence is a document."""
     decoder = TagDecoder(state)
-    builder = DocumentBuilder(state)
-    has_markers = False
+    for document_groups in _split_documents(groups, state.source):
+        first = document_groups[0]
+        builder = DocumentBuilder(state, first.document_id if first.starts_document else first.sentence_id)
+        for group in document_groups:
+            builder.add_sentence(_decode_group(group, decoder, state))
+        if not builder.is_empty:
+            yield builder.build_document()
+
+
+def _split_documents(groups: Iterable[RowGroup], source: str) -> Iterator[list[RowGroup]]:
+    """Yield each document's sentences, under the size limit. Until the first marker, a sentence is a document."""
+    document_groups: list[RowGroup] = []
+    character_count = 0
     for group in groups:
-        has_markers |= group.starts_document
-        if group.starts_document or not has_markers:
-            if not builder.is_empty:
-                yield builder.build_document()
-            builder = DocumentBuilder(state, group.document_id if has_markers else group.sentence_id)
-        builder.add_sentence(_decode_group(group, decoder, state))
-    if not builder.is_empty:
-        yield builder.build_document()
+        if group.starts_document and document_groups:
+            yield document_groups
+            document_groups, character_count = [], 0
+        if group.starts_document or document_groups:
+            document_groups.append(group)
+            character_count += group.character_count
+            check_document_size(character_count, source, document_groups[0].lines[0])
+        else:
+            yield [group]
+    if document_groups:
+        yield document_groups
 
 
 def _decode_group(group: RowGroup, decoder: TagDecoder, state: ReadState) -> TaggedSentence:
