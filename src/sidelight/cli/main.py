@@ -1,5 +1,6 @@
 """The `sidelight` entry point."""
 
+import errno
 import importlib.util
 import os
 import sys
@@ -9,7 +10,19 @@ import typer
 from sidelight.cli.console import install_console, print_error
 from sidelight.errors import SidelightError
 
-COMMAND_NAMES = ("demo", "train", "tag", "evaluate", "score", "index", "search", "coverage", "convert", "inspect", "export")
+COMMAND_NAMES = (
+    "demo",
+    "train",
+    "tag",
+    "evaluate",
+    "score",
+    "index",
+    "search",
+    "coverage",
+    "convert",
+    "inspect",
+    "export",
+)
 
 
 def create_application() -> typer.Typer:
@@ -36,5 +49,6 @@ def run_application() -> None:
         sys.exit(2)
     except OSError as error:
         location = f"{error.filename}: " if error.filename else ""
-        print_error(f"{location}{error.strerror or error}. Correct this and run the command again.")
+        remedy = "Free some disk space and add --resume." if error.errno == errno.ENOSPC else "Correct this and retry."
+        print_error(f"{location}{error.strerror or error}. {remedy}")
         sys.exit(2)

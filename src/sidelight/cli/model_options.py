@@ -1,7 +1,7 @@
 """Options of every command that runs a model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Optional
 
 import typer
 
@@ -13,20 +13,18 @@ ModelArgument = Annotated[
     typer.Argument(help="A directory that train wrote, or a Hugging Face token-classification checkpoint."),
 ]
 CorpusOption = Annotated[
-    list[Path] | None,
+    Optional[list[Path]],
     typer.Option("--corpus", help="Text file, dataset, directory or index to retrieve contexts from. Repeatable."),
 ]
 GazetteerOption = Annotated[
-    list[Path] | None, typer.Option("--gazetteer", help="List of entity names, one per line. Repeatable.")
+    Optional[list[Path]], typer.Option("--gazetteer", help="List of entity names, one per line. Repeatable.")
 ]
 DeviceOption = Annotated[
     str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.", rich_help_panel=HARDWARE_PANEL)
 ]
 PrecisionOption = Annotated[
     str,
-    typer.Option(
-        "--precision", help="auto (bf16 where it is native), fp32 or bf16.", rich_help_panel=HARDWARE_PANEL
-    ),
+    typer.Option("--precision", help="auto (bf16 where it is native), fp32 or bf16.", rich_help_panel=HARDWARE_PANEL),
 ]
 AllowPickleOption = Annotated[
     bool,
@@ -36,3 +34,31 @@ AllowPickleOption = Annotated[
         rich_help_panel=HARDWARE_PANEL,
     ),
 ]
+RetrievalOption = Annotated[
+    Optional[str],
+    typer.Option(
+        "--retrieval",
+        help="auto, none, bm25, random, bertscore or bertscore-perplexity. Default: auto.",
+        show_default=False,
+        rich_help_panel=RESEARCH_PANEL,
+    ),
+]
+RetrievalEncoderOption = Annotated[
+    Optional[str],
+    typer.Option("--retrieval-encoder", help="The encoder for BERTScore.", show_default=False, rich_help_panel=RESEARCH_PANEL),
+]
+LayerOption = Annotated[
+    Optional[int],
+    typer.Option("--layer", help="The encoder layer for BERTScore.", show_default=False, rich_help_panel=RESEARCH_PANEL),
+]
+AlphaOption = Annotated[
+    Optional[float],
+    typer.Option(
+        "--alpha",
+        help="The weight of similarity against perplexity, from 0 to 1. Default: 0.9.",
+        show_default=False,
+        rich_help_panel=RESEARCH_PANEL,
+    ),
+]
+ResumeOption = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run with the same --output.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace what an earlier run wrote to --output.")]

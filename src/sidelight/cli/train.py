@@ -1,0 +1,62 @@
+"""The `train` command."""
+
+from pathlib import Path
+from typing import Annotated, Optional
+
+import typer
+
+from sidelight.cli import model_options, read_options
+from sidelight.cli.model_options import RESEARCH_PANEL
+
+
+def run_train(
+    train: Annotated[list[Path], typer.Argument(help="Annotated files, in any supported format.", show_default=False)],
+    output: Annotated[Path, typer.Option(help="The model directory to write.", show_default=False)],
+    dev: Annotated[Optional[Path], typer.Option(help="Annotated file that selects the epoch.", show_default="a tenth of TRAIN")] = None,
+    corpus: model_options.CorpusOption = None,
+    gazetteer: model_options.GazetteerOption = None,
+    encoder: Annotated[Optional[str], typer.Option(help="Hugging Face NAME or NAME@REVISION, or a directory.", show_default="by script")] = None,
+    epochs: Annotated[Optional[int], typer.Option(help="Passes over the training data.", show_default="by size")] = None,
+    resume: model_options.ResumeOption = False,
+    overwrite: model_options.OverwriteOption = False,
+    retrieval: model_options.RetrievalOption = None,
+    alpha: model_options.AlphaOption = None,
+    top_k: Annotated[Optional[int], typer.Option(help="Contexts per sentence.", show_default="by method", rich_help_panel=RESEARCH_PANEL)] = None,
+    retrieval_encoder: model_options.RetrievalEncoderOption = None,
+    layer: model_options.LayerOption = None,
+    seed: Annotated[Optional[int], typer.Option(help="Random seed.", show_default="0", rich_help_panel=RESEARCH_PANEL)] = None,
+    config: Annotated[Optional[Path], typer.Option(help="TOML file of further settings.", show_default=False, rich_help_panel=RESEARCH_PANEL)] = None,
+    format: read_options.FormatOption = None,
+    tag_column: read_options.TagColumnOption = None,
+    text_column: read_options.TextColumnOption = None,
+    encoding: read_options.EncodingOption = "utf-8",
+    label_map: read_options.LabelMapOption = None,
+    device: model_options.DeviceOption = "auto",
+    precision: model_options.PrecisionOption = "auto",
+    allow_pickle: model_options.AllowPickleOption = False,
+) -> None:
+    """Train a tagger on labelled sentences, with contexts from a corpus."""
+    from sidelight.training import train_tagger
+
+    train_tagger(
+        train,
+        output_directory=output,
+        dev=dev,
+        corpus=corpus or (),
+        gazetteer=gazetteer or (),
+        config=config,
+        resume=resume,
+        overwrite=overwrite,
+        device=device,
+        precision=precision,
+        allow_pickle=allow_pickle,
+        read_options=read_options.build_read_options(format, tag_column, text_column, encoding, label_map),
+        encoder=encoder,
+        epochs=epochs,
+        retrieval=retrieval,
+        alpha=alpha,
+        top_k=top_k,
+        retrieval_encoder=retrieval_encoder,
+        retrieval_layer=layer,
+        seed=seed,
+    )

@@ -1,0 +1,1 @@
+"""Subword alignment, batching, and the transformer's forward pass."""

@@ -1,0 +1,37 @@
+"""The interface that the packed and the plain encoder share."""
+
+from abc import ABC, abstractmethod
+
+import torch
+
+from sidelight.encoder.batching import Batch
+
+
+class Encoder(torch.nn.Module, ABC):
+    """A transformer that maps subwords to vectors.
+
+    Attributes:
+        max_length: The longest sequence, special tokens included.
+    """
+
+    hidden_size: int
+    layer_count: int
+    max_length: int
+
+    @abstractmethod
+    def get_word_embeddings(self) -> torch.nn.Embedding: ...
+
+    @abstractmethod
+    def encode_batch(
+        self,
+        batch: Batch,
+        output_positions: torch.Tensor | None = None,
+        layer: int | None = None,
+        input_offsets: torch.Tensor | None = None,
+    ) -> torch.Tensor:
+        """Return [output, hidden]: the vectors after `layer` layers (default: all).
+
+        Args:
+            output_positions: [output], the packed indices to return (default: all).
+            input_offsets: [subword, embedding], added to the word embeddings.
+        """

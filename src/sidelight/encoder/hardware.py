@@ -1,0 +1,65 @@
+"""Selection of the device and the precision."""
+
+import re
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from sidelight.errors import SidelightError
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str
+
+    def enable_autocast(self) -> AbstractContextManager:
+        return torch.autocast(self.device.type, torch.bfloat16) if self.precision == "bf16" else nullcontext()
+
+    def prepare_for_inference(self, module: torch.nn.Module) -> None:
+        """Move `module` to the device and store its linear layers in this precision, so autocast need not convert."""
+        module.to(self.device).eval().requires_grad_(False)
+        if self.precision == "bf16":
+            for layer in module.modules():
+                if isinstance(layer, torch.nn.Linear):
+                    layer.to(torch.bfloat16)
+
+    @property
+    def subword_budget(self) -> int:
+        """The number of subwords in one forward pass."""
+        return 1024 if self.device.type == "cpu" else 8192
+
+
+def select_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
+    if precision not in ("auto", "fp32", "bf16"):
+        raise SidelightError(f"--precision {precision} is unknown. Use auto, fp32 or bf16.")
+    selected_device = _select_device(device)
+    if precision == "bf16" and selected_device.type == "mps":
+        raise SidelightError("--precision bf16 is not available on mps. Use --precision fp32.")
+    if precision == "auto":
+        precision = "bf16" if _has_native_bf16(selected_device) else "fp32"
+    return Hardware(selected_device, precision)
+
+
+def _select_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", name):
+        raise SidelightError(f"--device {name} is unknown. Use auto, cpu, cuda, cuda:N or mps.")
+    device = torch.device(name)
+    device_counts = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
+    if (device.index or 0) >= device_counts[device.type]:
+        raise SidelightError(f"--device {name} is not available on this machine. Use --device cpu.")
+    return device
+
+
+def _has_native_bf16(device: torch.device) -> bool:
+    """torch's own CPU check also accepts emulated bf16, which is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    cpu_info_path = Path("/proc/cpuinfo")
+    if device.type != "cpu" or not cpu_info_path.exists():
+        return False
+    return not {"avx512_bf16", "amx_bf16"}.isdisjoint(cpu_info_path.read_text().split())

@@ -1,0 +1,1 @@
+"""Document to sentences to contexts to windows, once for training and inference alike."""

@@ -1,0 +1,100 @@
+"""Conversion of a sentence and its contexts to subwords and flags."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sidelight.document import Document, Sentence, Span
+from sidelight.encoder.alignment import AlignedText, WordAligner
+from sidelight.features import flags
+from sidelight.gazetteer import Gazetteer, GazetteerMatch
+from sidelight.retrieval.retriever import Retriever
+from sidelight.segmentation import Segmenter
+
+_MAX_CONTEXT_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class SentenceFeatures:
+    """A sentence's tagged words with their flags [word, column], its contexts, and its gazetteer matches."""
+
+    text: AlignedText
+    flags: np.ndarray
+    contexts: list[AlignedText]
+    matches: list[GazetteerMatch]
+
+    def remove_corpus(self) -> "SentenceFeatures":
+        word_flags = self.flags.copy()
+        word_flags[:, flags.CORPUS_COLUMN] = 0
+        return replace(self, flags=word_flags, contexts=[])
+
+    def remove_gazetteer(self) -> "SentenceFeatures":
+        word_flags = self.flags.copy()
+        word_flags[:, flags.NAME_WORD_COLUMN :] = 0
+        return replace(self, flags=word_flags, matches=[])
+
+
+def find_word_range(word_spans: Sequence[Span], start: int, end: int) -> Span:
+    """Return the first and the end index of the words that overlap the offsets from `start` to `end`."""
+    return bisect_right(word_spans, start, key=lambda span: span[1]), bisect_left(word_spans, (end,))
+
+
+@dataclass
+class FeatureBuilder:
+    """Applies a model's segmentation, retrieval and gazetteer. `has_*_flags` say which flags it was trained with."""
+
+    segmenter: Segmenter
+    aligner: WordAligner
+    retriever: Retriever
+    gazetteer: Gazetteer
+    labels: Sequence[str]
+    has_corpus_flags: bool = False
+    has_gazetteer_flags: bool = False
+    has_name_word_flags: bool = True
+
+    def __post_init__(self) -> None:
+        self._flagger = flags.GazetteerFlagger(self.gazetteer, self.labels)
+
+    def prepare_documents(self, documents: Iterable[Document]) -> list[Document]:
+        """Return the documents with their sentences and contexts. Entities are not read."""
+        segmented = [
+            replace(document, sentences=tuple(self.segmenter.split_sentences(document))) for document in documents
+        ]
+        return self.retriever.attach_contexts(segmented)
+
+    def build_features(self, sentence: Sentence, boundaries: Collection[int] = ()) -> SentenceFeatures:
+        """Return the features of `sentence`. No subword crosses an offset in `boundaries`."""
+        matches = self.gazetteer.find_matches(sentence.words) if self.gazetteer else []
+        match_spans = [
+            (sentence.word_spans[match.start][0], sentence.word_spans[match.end - 1][1]) for match in matches
+        ]
+        rule_spans = [span for match, span in zip(matches, match_spans, strict=True) if match.mode != "evidence"]
+        text = self.aligner.align_sentence(sentence, [*boundaries, *(offset for span in rule_spans for offset in span)])
+        word_ranges = [find_word_range(text.spans, *span) for span in match_spans]
+        matches = [
+            replace(match, start=start, end=end)
+            for match, (start, end) in zip(matches, word_ranges, strict=True)
+            if start < end
+        ]
+        contexts = [self._align_context(context.text) for context in sentence.contexts if context.text.strip()]
+        return SentenceFeatures(text, self._compute_flags(text.words, matches), contexts, matches)
+
+    def _align_context(self, text: str) -> AlignedText:
+        text = text.strip()[:_MAX_CONTEXT_CHARACTERS]
+        return self.aligner.align_sentence(Sentence(text, tuple(self.segmenter.split_words(text))))
+
+    def _compute_flags(self, words: list[str], matches: list[GazetteerMatch]) -> np.ndarray:
+        word_flags = np.zeros((len(words), flags.COLUMN_COUNT), np.int16)
+        if self.has_corpus_flags and self.retriever.corpus:
+            word_flags[:, flags.CORPUS_COLUMN] = flags.compute_corpus_flags(
+                flags.hash_words(words), self.retriever.corpus
+            )
+        if self.has_gazetteer_flags and self.gazetteer:
+            if self.has_name_word_flags:
+                word_flags[:, flags.NAME_WORD_COLUMN] = self._flagger.compute_name_word_flags(flags.hash_words(words))
+            for match in matches:
+                if match.mode != "blocked":
+                    self._flagger.set_match_flags(word_flags, match)
+        return word_flags

@@ -1,0 +1,64 @@
+"""Input flags: indices of learned embeddings that are added to a word's subwords. They are part of the stored format."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from sidelight.gazetteer import Gazetteer, GazetteerMatch
+from sidelight.retrieval.corpus import Corpus
+from sidelight.retrieval.hashing import hash_term
+from sidelight.segmentation import split_terms
+
+CONTEXT_COLUMN, CORPUS_COLUMN, NAME_WORD_COLUMN, MATCH_COLUMN, MATCH_LABEL_COLUMN = range(5)
+COLUMN_COUNT = 5
+
+CONTEXT_FLAG, SHARED_CONTEXT_FLAG, SHARED_SENTENCE_FLAG = 1, 2, 3
+_CAPITALIZATION_EDGES = (0.1, 0.3, 0.6, 0.85)
+_NAME_COUNT_EDGES = (1, 3, 10, 100)
+_FIRST_CORPUS_FLAG = 4
+_FIRST_NAME_WORD_FLAG = _FIRST_CORPUS_FLAG + len(_CAPITALIZATION_EDGES) + 2
+_FIRST_MATCH_FLAG = _FIRST_NAME_WORD_FLAG + len(_NAME_COUNT_EDGES) + 1
+_FIRST_LABEL_FLAG = _FIRST_MATCH_FLAG + 4
+
+
+def count_flags(labels: Sequence[str]) -> int:
+    return _FIRST_LABEL_FLAG + len(labels)
+
+
+def hash_words(words: Sequence[str]) -> np.ndarray:
+    """Return the index's hash of each word, which is 0 for punctuation. A compound stands for its longest term."""
+    return np.array(
+        [hash_term(word if word.isalnum() else max(split_terms(word) or ["."], key=len)) for word in words], np.uint32
+    )
+
+
+def compute_corpus_flags(word_hashes: np.ndarray, corpus: Corpus) -> np.ndarray:
+    """Flag each word as absent from the corpus, or by the rate at which the corpus capitalises it."""
+    counts, capitalized_counts = corpus.get_case_counts(word_hashes).T
+    buckets = 1 + np.digitize((capitalized_counts + 0.4) / (counts + 1), _CAPITALIZATION_EDGES)
+    return np.where(word_hashes, _FIRST_CORPUS_FLAG + buckets * (counts > 0), 0)
+
+
+class GazetteerFlagger:
+    def __init__(self, gazetteer: Gazetteer, labels: Sequence[str]) -> None:
+        self._gazetteer = gazetteer
+        self._label_flags = {label: flag for flag, label in enumerate(labels, _FIRST_LABEL_FLAG)}
+
+    @cached_property
+    def _name_counts(self) -> Counter[int]:
+        names = (entry.name for entry in self._gazetteer.entries if entry.mode != "blocked")
+        return Counter(hash_term(term) for name in names for term in split_terms(name))
+
+    def compute_name_word_flags(self, word_hashes: np.ndarray) -> np.ndarray:
+        """Flag each word by the number of names that hold it, which also marks names that the gazetteer lacks."""
+        counts = [self._name_counts[value] for value in word_hashes.tolist()]
+        return np.where(word_hashes, _FIRST_NAME_WORD_FLAG + np.digitize(counts, _NAME_COUNT_EDGES), 0)
+
+    def set_match_flags(self, flags: np.ndarray, match: GazetteerMatch) -> None:
+        """Flag the first and the other words of `match`, with its letter case and its label if it has only one."""
+        flags[match.start : match.end, MATCH_COLUMN] = _FIRST_MATCH_FLAG + 2 * match.is_exact_case + 1
+        flags[match.start, MATCH_COLUMN] -= 1
+        if len(match.labels) == 1:
+            flags[match.start : match.end, MATCH_LABEL_COLUMN] = self._label_flags.get(match.labels[0], 0)

@@ -1,0 +1,57 @@
+"""The CRF's parameters and losses. Inference runs on the CPU, where its many small steps are fastest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from sidelight.network.lattice import Posterior
+from sidelight.network.tag_set import TagSet
+
+
+def _attach_gradient(scores: torch.Tensor, gradient: np.ndarray) -> torch.Tensor:
+    """Return a scalar whose value is 0 and whose gradient with respect to `scores` is `gradient`."""
+    return ((scores - scores.detach()) * torch.from_numpy(gradient.astype(np.float32)).to(scores.device)).sum()
+
+
+class ConditionalRandomField(torch.nn.Module):
+    def __init__(self, tag_set: TagSet) -> None:
+        super().__init__()
+        self.tag_set = tag_set
+        self.transitions = torch.nn.Parameter(torch.zeros(tag_set.is_legal.shape))
+
+    def get_legal_transitions(self) -> np.ndarray:
+        return np.where(self.tag_set.is_legal, self.transitions.detach().cpu().numpy(), -np.inf)
+
+    def compute_loss(self, emissions: torch.Tensor, tags: np.ndarray, lengths: Sequence[int]) -> torch.Tensor:
+        """Return the negative log-likelihood of `tags` [word] under `emissions` [word, tag], summed over sentences.
+
+        Its gradient is the expected count minus the observed count of each emission and transition.
+        """
+        scores, transitions = emissions.detach().cpu().numpy(), self.get_legal_transitions()
+        posterior = Posterior(scores, transitions, lengths)
+        observed_emissions = np.arange(len(tags)), tags
+        path = np.insert(tags, np.cumsum([0, *lengths]), len(transitions) - 1)
+        observed_transitions = path[:-1], path[1:]
+        value = (
+            posterior.log_partitions.sum() - scores[observed_emissions].sum() - transitions[observed_transitions].sum()
+        )
+        emission_gradient, transition_gradient = posterior.marginals.copy(), posterior.compute_transition_counts()
+        emission_gradient[observed_emissions] -= 1
+        np.subtract.at(transition_gradient, observed_transitions, 1)
+        return (
+            float(value)
+            + _attach_gradient(emissions, emission_gradient)
+            + _attach_gradient(self.transitions, transition_gradient)
+        )
+
+    def compute_divergence(
+        self, emissions: torch.Tensor, target_emissions: torch.Tensor, lengths: Sequence[int]
+    ) -> torch.Tensor:
+        """Return KL(target ‖ model) between the distributions over tag sequences. Only `emissions` gets a gradient."""
+        scores, target_scores = emissions.detach().cpu().numpy(), target_emissions.detach().cpu().numpy()
+        transitions = self.get_legal_transitions()
+        posterior, target = Posterior(scores, transitions, lengths), Posterior(target_scores, transitions, lengths)
+        value = (target.marginals * (target_scores - scores)).sum()
+        value += (posterior.log_partitions - target.log_partitions).sum()
+        return float(value) + _attach_gradient(emissions, posterior.marginals - target.marginals)

@@ -1,0 +1,1 @@
+"""The index, one module per retrieval method, and the language model."""

@@ -1,0 +1,118 @@
+"""Reading, validation and splitting of the labelled data."""
+
+import logging
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sidelight.artifacts.manifest import compute_json_checksum
+from sidelight.document import Document, Entity, Sentence
+from sidelight.errors import SidelightError
+from sidelight.formats import ReadOptions, read_documents
+from sidelight.retrieval.hashing import hash_duplicate_key
+from sidelight.segmentation import Segmenter, fit_segmenter
+
+logger = logging.getLogger(__name__)
+
+MIN_SENTENCE_COUNT = 10
+MAX_LABEL_COUNT = 1000
+MIN_DEV_ENTITY_COUNT = 50
+_HELD_OUT_SHARE = 0.1
+_MAX_HELD_OUT_SENTENCES = 2000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Segmented documents. Those of `train` are segmented around their entities, those of `dev` without seeing them."""
+
+    train: list[Document]
+    dev: list[Document]
+    segmenter: Segmenter
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(count_labels(self.train))
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for document in self.train for sentence in document.sentences]
+
+    @property
+    def can_select_settings(self) -> bool:
+        return count_labels(self.dev).total() >= MIN_DEV_ENTITY_COUNT
+
+
+def count_labels(documents: Iterable[Document]) -> Counter[str]:
+    return Counter(entity.label for document in documents for entity in document.entities)
+
+
+def compute_data_checksum(documents: Iterable[Document]) -> str:
+    return compute_json_checksum([compute_json_checksum(repr(document)) for document in documents])
+
+
+def iterate_labelled_sentences(document: Document) -> Iterator[tuple[Sentence, Sequence[Entity]]]:
+    """Yield each sentence with the entities that start before its end and after the previous sentence."""
+    end_index = 0
+    for sentence in document.sentences:
+        first_index = end_index
+        while end_index < len(document.entities) and document.entities[end_index].start < sentence.end:
+            end_index += 1
+        yield sentence, document.entities[first_index:end_index]
+
+
+def read_dataset(train_paths: Sequence[Path], dev_path: Path | None, options: ReadOptions, seed: int) -> Dataset:
+    train = [document for path in train_paths for document in read_documents(path, options)]
+    sentence_counts = [len(Segmenter().split_sentences(document)) for document in train]
+    _check_training_data(", ".join(map(str, train_paths)), sum(sentence_counts), count_labels(train))
+    if dev_path is None:
+        train, dev = _hold_out_documents(train, sentence_counts, seed)
+    else:
+        dev = list(read_documents(dev_path, options))
+    if missing_labels := sorted(count_labels(dev).keys() - count_labels(train).keys()):
+        logger.warning("The dev data has labels that the training data lacks: %s.", ", ".join(missing_labels))
+    segmenter = fit_segmenter(train)
+    return Dataset(
+        [replace(document, sentences=tuple(segmenter.split_annotated_sentences(document))) for document in train],
+        [replace(document, sentences=tuple(segmenter.split_sentences(document))) for document in dev],
+        segmenter,
+    )
+
+
+def _check_training_data(source: str, sentence_count: int, label_counts: Counter[str]) -> None:
+    if sentence_count < MIN_SENTENCE_COUNT:
+        raise SidelightError(f"{source} has {sentence_count} sentences. Give at least {MIN_SENTENCE_COUNT} to train on.")
+    if not label_counts:
+        raise SidelightError(f"{source} has no entities. Label at least one, or select the column with --tag-column.")
+    if len(label_counts) > MAX_LABEL_COUNT:
+        raise SidelightError(
+            f"{source} has {len(label_counts):,} labels, and the limit is {MAX_LABEL_COUNT:,}. "
+            "Merge labels with --label-map, or select the column with --tag-column."
+        )
+
+
+def _hold_out_documents(
+    documents: list[Document], sentence_counts: list[int], seed: int
+) -> tuple[list[Document], list[Document]]:
+    """Return train and dev. Duplicate documents stay together, and each label keeps most of its entities in train."""
+    indices_by_key = defaultdict(list)
+    for index, document in enumerate(documents):
+        indices_by_key[hash_duplicate_key(document.text)].append(index)
+    groups = list(indices_by_key.values())
+    random.Random(seed).shuffle(groups)
+    target_count = min(_HELD_OUT_SHARE * sum(sentence_counts), _MAX_HELD_OUT_SENTENCES)
+    spare_counts = Counter({label: (count - 1) // 2 for label, count in count_labels(documents).items()})
+    held_out_indices: set[int] = set()
+    held_out_count = 0
+    for group in groups:
+        group_count = sum(sentence_counts[index] for index in group)
+        label_counts = count_labels(documents[index] for index in group)
+        is_spare = all(count <= spare_counts[label] for label, count in label_counts.items())
+        if held_out_count < target_count and held_out_count + group_count <= 2.5 * target_count and is_spare:
+            held_out_indices.update(group)
+            held_out_count += group_count
+            spare_counts.subtract(label_counts)
+    logger.info("No --dev was given: %d of %d documents are held out.", len(held_out_indices), len(documents))
+    train = [document for index, document in enumerate(documents) if index not in held_out_indices]
+    return train, [documents[index] for index in sorted(held_out_indices)]

@@ -1,0 +1,159 @@
+"""The optimisation loop."""
+
+import logging
+import math
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from sidelight.artifacts.job import check_disk_space
+from sidelight.errors import SidelightError
+from sidelight.progress import track_progress
+from sidelight.training.checkpoint import EpochResult, Progress, TrainingState
+from sidelight.training.config import TrainingConfig
+from sidelight.training.examples import Example, shuffle_into_batches
+from sidelight.training.objective import Objective
+from sidelight.training.validation import Validator
+
+logger = logging.getLogger(__name__)
+
+_MAX_GRADIENT_NORM = 1.0
+_MAX_CHECKPOINT_TIME_SHARE = 0.02
+_TABLE_HEADER = "epoch      loss  dev precision  dev recall  dev F1  seconds"
+
+
+def create_optimizer(parameters: dict[str, torch.nn.Parameter], config: TrainingConfig) -> torch.optim.Optimizer:
+    groups: dict[tuple[float | None, float], list[torch.nn.Parameter]] = {}
+    import re
+    top = max([int(m[1]) for name in parameters if (m := re.search(r"layers\.(\d+)", name))], default=0)
+    for name, parameter in parameters.items():
+        rates = {"encoder": config.learning_rate, "crf": config.crf_learning_rate, "flag_head": config.crf_learning_rate}
+        rate = rates.get(name.split(".")[0], config.head_learning_rate)
+        if name.startswith("encoder"):
+            m = re.search(r"layers\.(\d+)", name)
+            rate *= config.layer_decay ** (top - (int(m[1]) if m else -1))
+        groups.setdefault((rate, config.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": values, "peak_rate": rate, "weight_decay": decay} for (rate, decay), values in groups.items()],
+        fused=next(iter(parameters.values())).is_cuda,
+    )
+
+
+def compute_rate_factor(step: int, step_count: int, warmup_share: float) -> float:
+    """Return the share of the peak learning rate: a linear warm-up, then a linear decay to 0."""
+    warmup_count = math.floor(warmup_share * step_count)
+    return (step + 1) / warmup_count if step < warmup_count else (step_count - step) / (step_count - warmup_count)
+
+
+@contextmanager
+def _make_deterministic(device: torch.device) -> Iterator[None]:
+    """Some CUDA kernels add in an arbitrary order unless they are told not to. The CPU kernels in use never do."""
+    was_deterministic = torch.are_deterministic_algorithms_enabled()
+    if device.type == "cuda":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    try:
+        yield
+    finally:
+        if device.type == "cuda":
+            torch.use_deterministic_algorithms(was_deterministic)
+
+
+def _format_result(result: EpochResult) -> str:
+    scores = ["-" if score is None else f"{100 * score:.2f}" for score in (result.precision, result.recall, result.f1)]
+    return f"{result.epoch:5}  {result.loss:8.4f}  {scores[0]:>13}  {scores[1]:>10}  {scores[2]:>6}  {result.seconds:7.0f}"
+
+
+class Trainer:
+    """Trains the network of `objective`. With `selects_epoch` it keeps the best epoch on dev, otherwise the last."""
+
+    def __init__(self, objective: Objective, validator: Validator, selects_epoch: bool, checkpoint_directory: Path) -> None:
+        self._objective, self._validator, self._selects_epoch = objective, validator, selects_epoch
+        self._config, self._network = objective.config, objective.model.network.to(objective.hardware.device)
+        self._network.encoder.requires_grad_(True)
+        self._network.encoder.get_word_embeddings().requires_grad_(not self._config.freeze_word_embeddings)
+        parameters = {name: value for name, value in self._network.named_parameters() if value.requires_grad}
+        self._state = TrainingState(parameters, create_optimizer(parameters, self._config))
+        self._checkpoint_path = checkpoint_directory / "state.safetensors"
+        self._next_checkpoint_time = time.monotonic() + self._config.checkpoint_interval_seconds
+        self._average = None
+
+    def train(self, examples: Sequence[Example], augment=None) -> Progress:
+        config, state = self._config, self._state
+        assert config.epochs and config.batch_size
+        if self._checkpoint_path.exists():
+            state.restore(self._checkpoint_path)
+            logger.info("Resuming after step %d.", state.progress.step)
+        # Two checkpoints of four copies of the parameters exist while one replaces the other.
+        checkpoint_count = 2 - self._checkpoint_path.exists()
+        check_disk_space(self._checkpoint_path.parent, checkpoint_count * 4 * sum(value.nbytes for value in state.parameters.values()))
+        batch_count = math.ceil((len(examples) + (len(augment(0)) if augment else 0)) / config.batch_size)
+        step_count = config.epochs * batch_count
+        logger.info("\n".join([_TABLE_HEADER, *map(_format_result, state.progress.history)]))
+        with (
+            _make_deterministic(self._objective.hardware.device),
+            track_progress("Training", step_count - state.progress.step) as advance_progress,
+        ):
+            for epoch in range(len(state.progress.history), config.epochs):
+                batches = shuffle_into_batches([*examples, *(augment(epoch) if augment else [])], config.batch_size, np.random.default_rng([config.seed, 0, epoch]))
+                for batch in batches[state.progress.step - epoch * batch_count :]:
+                    self.run_step(batch, compute_rate_factor(state.progress.step, step_count, config.warmup_share))
+                    self._save_checkpoint_if_due()
+                    advance_progress(1)
+                self._finish_epoch(batch_count)
+        self._network.load_state_dict(state.best_parameters, strict=False)
+        return state.progress
+
+    def run_step(self, batch: Sequence[Example], rate_factor: float) -> None:
+        start_time, optimizer, progress = time.monotonic(), self._state.optimizer, self._state.progress
+        generator = np.random.default_rng([self._config.seed, 1, progress.step])
+        torch.manual_seed(int(generator.integers(2**63)))
+        self._network.train()
+        loss = self._objective.accumulate_gradients(batch, generator)
+        if not math.isfinite(loss):
+            raise SidelightError(f"Training diverged at step {progress.step}. Set a lower learning_rate with --config.")
+        torch.nn.utils.clip_grad_norm_(self._state.parameters.values(), _MAX_GRADIENT_NORM)
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak_rate"] * rate_factor
+        optimizer.step()
+        optimizer.zero_grad()
+        if self._config.averaging:
+            values = [v.data for v in self._state.parameters.values()]
+            self._average = self._average or [v.clone() for v in values]
+            torch._foreach_lerp_(self._average, values, min(1.0, self._config.averaging / (progress.step + 1)))
+        progress.step += 1
+        progress.epoch_loss += loss
+        progress.epoch_seconds += time.monotonic() - start_time
+
+    def _swap(self):
+        if self._average:
+            for i, v in enumerate(self._state.parameters.values()):
+                v.data, self._average[i] = self._average[i], v.data
+
+    def _finish_epoch(self, batch_count: int) -> None:
+        state, progress, validator = self._state, self._state.progress, self._validator
+        self._swap()
+        counts = validator.score_emissions(validator.compute_emissions()) if validator.has_entities else None
+        scores = (counts.precision, counts.recall, counts.f1) if counts else (None, None, None)
+        result = EpochResult(len(progress.history) + 1, progress.epoch_loss / batch_count, *scores, progress.epoch_seconds)
+        logger.info(_format_result(result))
+        if not self._selects_epoch or all((result.f1 or 0) >= (other.f1 or 0) for other in progress.history):
+            progress.best_epoch = result.epoch
+            if self._selects_epoch:
+                state.best_parameters = {name: value.detach().clone() for name, value in state.parameters.items()}
+        self._swap()
+        progress.history.append(result)
+        progress.epoch_loss = progress.epoch_seconds = 0.0
+
+    def _save_checkpoint_if_due(self) -> None:
+        start_time, interval = time.monotonic(), self._config.checkpoint_interval_seconds
+        if start_time >= self._next_checkpoint_time:
+            self._state.save(self._checkpoint_path)
+            write_seconds = time.monotonic() - start_time
+            delay = max(interval, write_seconds / _MAX_CHECKPOINT_TIME_SHARE) if interval else 0
+            self._next_checkpoint_time = time.monotonic() + delay

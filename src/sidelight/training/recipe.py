@@ -1,0 +1,47 @@
+"""The values of the settings that the user left open."""
+
+import math
+from typing import Any
+
+from sidelight.encoder.base import Encoder
+from sidelight.errors import SidelightError
+from sidelight.retrieval.settings import DEFAULT_BM25_SETTINGS, RetrievalSettings
+from sidelight.training.config import TrainingConfig
+from sidelight.training.dataset import Dataset
+
+
+def select_retrieval(config: TrainingConfig, dataset: Dataset, has_corpus: bool) -> RetrievalSettings:
+    method: str = config.retrieval
+    has_documents = any(len(document.sentences) > 1 for document in dataset.train)
+    if method == "auto":
+        has_contexts = any(sentence.contexts for sentence in dataset.sentences)
+        method = "bm25" if has_corpus else "provided" if has_contexts else "none"
+    elif method != "none" and not has_corpus and not (method == "bm25" and has_documents):
+        raise SidelightError(f"--retrieval {method} needs text to retrieve from. Add --corpus FILE.")
+    defaults = DEFAULT_BM25_SETTINGS if method == "bm25" else RetrievalSettings()
+    uses_documents = method == "bm25" and has_documents
+    return RetrievalSettings(
+        method=method,
+        top_k=config.top_k or defaults.top_k,
+        alpha=config.alpha,
+        standardize=config.standardize,
+        seed=config.seed,
+        window_words=config.window_words,
+        min_entity_probability=config.min_entity_probability,
+        subword_budget=config.subword_budget or defaults.subword_budget,
+        document_mentions=config.document_mentions * uses_documents,
+        neighbor_words=config.neighbor_words * uses_documents,
+    )
+
+
+def fill_defaults(config: TrainingConfig, sentence_count: int, encoder: Encoder, method: str) -> TrainingConfig:
+    """Return `config` with its schedule and regularisation set. The paper's methods train on every context."""
+    defaults: dict[str, Any] = {
+        "epochs": min(40, max(2, round(300 / math.sqrt(sentence_count)))),
+        "batch_size": 4 if sentence_count < 100 else 8 if sentence_count < 1000 else 16,
+        # Wider and deeper encoders need smaller steps: 1e-4 at 384 × 6, 5e-5 at 768 × 6.
+        "learning_rate": min(1e-3, 5e-5 * 768 / encoder.hidden_size * min(1, 6 / encoder.layer_count) ** 0.5),
+        "context_dropout": 0.3 if method in ("bm25", "provided") else 0.0,
+        "consistency_weight": 0.0,
+    }
+    return config.model_copy(update={key: value for key, value in defaults.items() if getattr(config, key) is None})
