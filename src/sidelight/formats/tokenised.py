@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, chain, compress, pairwise
 
 from sidelight.document import Context, Document, Entity, Sentence, Span
 from sidelight.formats.read_state import ReadState
@@ -43,7 +43,7 @@ class DocumentBuilder:
     def add_sentence(self, sentence: TaggedSentence) -> None:
         offset = self._offset
         text, token_spans = _join_words(sentence.words, sentence.separators, offset)
-        word_spans = tuple(span for span, word in zip(token_spans, sentence.words, strict=True) if word.strip())
+        word_spans = tuple(compress(token_spans, map(str.strip, sentence.words)))
         for _ in range(len(token_spans) - len(word_spans)):
             self._state.add_finding("blank tokens, read as whitespace", sentence.line)
         for first, last, label in sentence.ranges:
@@ -81,14 +81,9 @@ def _join_words(words: Sequence[str], separators: Sequence[str] | None, offset: 
     """Return the sentence's text and each word's span, counted from `offset`."""
     if separators is None:
         separators = _infer_separators(words)
-    parts: list[str] = []
-    spans = []
-    for word, separator in zip(words, separators, strict=False):
-        end = offset + len(word)
-        spans.append((offset, end))
-        parts += (word, separator)
-        offset = end + len(separator)
-    return "".join(parts[:-1]), spans
+    parts = list(chain.from_iterable(zip(words, separators, strict=False)))[:-1]
+    offsets = list(accumulate(map(len, parts), initial=offset))
+    return "".join(parts), list(zip(offsets[::2], offsets[1::2], strict=False))
 
 
 def _infer_separators(words: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from sidelight.formats.tokenised import DocumentBuilder, TaggedSentence
 
 CONTEXT_MARKER = "<EOS>"
 CONTEXT_TAGS = ("B-X", "S-X")
+_LONG_SENTENCE_CHARACTERS = 10_000
 _DOCUMENT_COMMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*\S))?\s*", re.IGNORECASE)
 _SENTENCE_COMMENT = re.compile(r"#\s*(?:sent_id\s*=|id\s*=|id )\s*(\S+)", re.IGNORECASE)
 
@@ -32,12 +33,13 @@ class RowGroup:
     character_count: int = 0
 
     def add_word(self, word: str, tag: str, line: int, source: str) -> None:
-        # Interning keeps memory small when a file lacks sentence separators and runs into the size limit.
+        # Interning keeps memory small when a document runs into the size limit.
         self.words.append(sys.intern(word))
         self.tags.append(sys.intern(tag))
         self.lines.append(line)
         self.character_count += len(word) + len(tag) + 2
-        check_document_size(self.character_count, source, self.lines[0])
+        if self.character_count > _LONG_SENTENCE_CHARACTERS:  # Saves a call for each word of ordinary sentences.
+            check_document_size(self.character_count, source, self.lines[0])
 
     def apply_comment(self, line: str) -> None:
         if match := _DOCUMENT_COMMENT.fullmatch(line):
