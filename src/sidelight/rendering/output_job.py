@@ -19,8 +19,8 @@ from sidelight.rendering.renderers import Renderer, check_output_format, create_
 
 # Chunk boundaries depend on the input alone. A resumed job therefore forms the same batches as an uninterrupted one,
 # and its scores have the same rounding errors.
-MAX_CHUNK_DOCUMENT_COUNT = 1024
-MAX_CHUNK_LENGTH = 250_000
+MAX_CHUNK_DOCUMENT_COUNT = 512
+MAX_CHUNK_LENGTH = 64_000
 
 logger = logging.getLogger(__name__)
 
