@@ -1,7 +1,7 @@
 """The `sidelight` entry point."""
 
 import errno
-import importlib.util
+import importlib
 import os
 import sys
 
@@ -34,8 +34,7 @@ def create_application() -> typer.Typer:
     )
     application.callback()(install_console)
     for name in COMMAND_NAMES:
-        if importlib.util.find_spec(f"sidelight.cli.{name}"):
-            application.command(name)(getattr(importlib.import_module(f"sidelight.cli.{name}"), f"run_{name}"))
+        application.command(name)(getattr(importlib.import_module(f"sidelight.cli.{name}"), f"run_{name}"))
     return application
 
 

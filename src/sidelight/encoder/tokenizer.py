@@ -7,6 +7,7 @@ from typing import Any
 
 import regex
 from tokenizers import BertWordPieceTokenizer, Tokenizer
+from tokenizers.models import WordPiece
 
 from sidelight.artifacts.manifest import read_json
 from sidelight.errors import SidelightError
@@ -100,7 +101,7 @@ def load_tokenizer(directory: Path) -> SubwordTokenizer:
             return FastTokenizer(Tokenizer.from_file(str(directory / "tokenizer.json")))
         if class_name in ("bert", "distilbert", "BertTokenizer", "DistilBertTokenizer"):
             word_pieces = BertWordPieceTokenizer(
-                str(directory / "vocab.txt"),
+                WordPiece.read_file(str(directory / "vocab.txt")),
                 lowercase=config.get("do_lower_case", True),
                 strip_accents=config.get("strip_accents"),
                 handle_chinese_chars=config.get("tokenize_chinese_chars", True),

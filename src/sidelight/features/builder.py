@@ -1,14 +1,14 @@
 """Conversion of a sentence and its contexts to subwords and flags."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sidelight.document import Document, Sentence, Span
+from sidelight.document import Document, Sentence
 from sidelight.encoder.alignment import AlignedText, WordAligner
 from sidelight.features import flags
+from sidelight.features.spans import find_word_range
 from sidelight.gazetteer import Gazetteer, GazetteerMatch
 from sidelight.retrieval.retriever import Retriever
 from sidelight.segmentation import Segmenter
@@ -34,11 +34,6 @@ class SentenceFeatures:
         word_flags = self.flags.copy()
         word_flags[:, flags.NAME_WORD_COLUMN :] = 0
         return replace(self, flags=word_flags, matches=[])
-
-
-def find_word_range(word_spans: Sequence[Span], start: int, end: int) -> Span:
-    """Return the first and the end index of the words that overlap the offsets from `start` to `end`."""
-    return bisect_right(word_spans, start, key=lambda span: span[1]), bisect_left(word_spans, (end,))
 
 
 @dataclass

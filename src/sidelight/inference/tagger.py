@@ -38,7 +38,7 @@ class Tagger:
         self.labels = sorted({*model.tag_set.labels, *forced_labels})
         self._trained_gazetteer = model.gazetteer
         self._has_added_names = bool(added_gazetteer)
-        self._linker = Linker(self.model.gazetteer, model.training_links)
+        self._linker = Linker(self.model.gazetteer, model.training_links, labels=self.labels)
 
     def tag_texts(
         self, texts: Iterable[str], labels: Collection[str] | None = None, threshold: float | None = None

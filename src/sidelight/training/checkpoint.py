@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from sidelight.artifacts.array_file import map_arrays, write_arrays
+from sidelight.training.optimizer import Optimizer
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class TrainingState:
     """Random numbers are seeded by the step, so no generator state is needed."""
 
     parameters: dict[str, torch.nn.Parameter]
-    optimizer: torch.optim.Optimizer
+    optimizer: Optimizer
     progress: Progress = field(default_factory=Progress)
     best_parameters: dict[str, torch.Tensor] = field(default_factory=dict)
 

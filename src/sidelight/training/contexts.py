@@ -14,7 +14,8 @@ from sidelight.retrieval.language_model import KneserNeyModel
 from sidelight.retrieval.retriever import Retriever
 from sidelight.retrieval.settings import RetrievalSettings
 from sidelight.retrieval.token_vectors import TokenEncoder
-from sidelight.training.dataset import Dataset, iterate_labelled_sentences
+from sidelight.features.spans import iterate_labelled_sentences
+from sidelight.training.dataset import Dataset
 
 _CHUNK_SENTENCES = 512
 

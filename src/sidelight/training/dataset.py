@@ -3,12 +3,12 @@
 import logging
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sidelight.artifacts.manifest import compute_json_checksum
-from sidelight.document import Document, Entity, Sentence
+from sidelight.document import Document, Sentence
 from sidelight.errors import SidelightError
 from sidelight.formats import ReadOptions, read_documents
 from sidelight.retrieval.hashing import hash_duplicate_key
@@ -50,16 +50,6 @@ def count_labels(documents: Iterable[Document]) -> Counter[str]:
 
 def compute_data_checksum(documents: Iterable[Document]) -> str:
     return compute_json_checksum([compute_json_checksum(repr(document)) for document in documents])
-
-
-def iterate_labelled_sentences(document: Document) -> Iterator[tuple[Sentence, Sequence[Entity]]]:
-    """Yield each sentence with the entities that start before its end and after the previous sentence."""
-    end_index = 0
-    for sentence in document.sentences:
-        first_index = end_index
-        while end_index < len(document.entities) and document.entities[end_index].start < sentence.end:
-            end_index += 1
-        yield sentence, document.entities[first_index:end_index]
 
 
 def read_dataset(train_paths: Sequence[Path], dev_path: Path | None, options: ReadOptions, seed: int) -> Dataset:

@@ -7,10 +7,11 @@ from itertools import batched
 import numpy as np
 
 from sidelight.document import Document, Entity, Sentence
-from sidelight.features.builder import SentenceFeatures, find_word_range
+from sidelight.features.builder import SentenceFeatures
+from sidelight.features.spans import find_word_range
 from sidelight.inference.model import Model
 from sidelight.network.tag_set import WordSpan
-from sidelight.training.dataset import iterate_labelled_sentences
+from sidelight.features.spans import iterate_labelled_sentences
 
 _MAX_EXAMPLE_WORDS = 1000
 _BUCKET_BATCHES = 8

@@ -18,16 +18,16 @@ from sidelight.training.checkpoint import EpochResult, Progress, TrainingState
 from sidelight.training.config import TrainingConfig
 from sidelight.training.examples import Example, shuffle_into_batches
 from sidelight.training.objective import Objective
+from sidelight.training.optimizer import Optimizer, compute_rate_factor
 from sidelight.training.validation import Validator
 
 logger = logging.getLogger(__name__)
 
-_MAX_GRADIENT_NORM = 1.0
 _MAX_CHECKPOINT_TIME_SHARE = 0.02
 _TABLE_HEADER = "epoch      loss  dev precision  dev recall  dev F1  seconds"
 
 
-def create_optimizer(parameters: dict[str, torch.nn.Parameter], config: TrainingConfig) -> torch.optim.Optimizer:
+def create_optimizer(parameters: dict[str, torch.nn.Parameter], config: TrainingConfig) -> Optimizer:
     groups: dict[tuple[float | None, float], list[torch.nn.Parameter]] = {}
     import re
     top = max([int(m[1]) for name in parameters if (m := re.search(r"layers\.(\d+)", name))], default=0)
@@ -38,16 +38,7 @@ def create_optimizer(parameters: dict[str, torch.nn.Parameter], config: Training
             m = re.search(r"layers\.(\d+)", name)
             rate *= config.layer_decay ** (top - (int(m[1]) if m else -1))
         groups.setdefault((rate, config.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
-    return torch.optim.AdamW(
-        [{"params": values, "peak_rate": rate, "weight_decay": decay} for (rate, decay), values in groups.items()],
-        fused=next(iter(parameters.values())).is_cuda,
-    )
-
-
-def compute_rate_factor(step: int, step_count: int, warmup_share: float) -> float:
-    """Return the share of the peak learning rate: a linear warm-up, then a linear decay to 0."""
-    warmup_count = math.floor(warmup_share * step_count)
-    return (step + 1) / warmup_count if step < warmup_count else (step_count - step) / (step_count - warmup_count)
+    return Optimizer(groups)
 
 
 @contextmanager
@@ -57,6 +48,7 @@ def _make_deterministic(device: torch.device) -> Iterator[None]:
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False
     try:
         yield
     finally:
@@ -117,11 +109,7 @@ class Trainer:
         loss = self._objective.accumulate_gradients(batch, generator)
         if not math.isfinite(loss):
             raise SidelightError(f"Training diverged at step {progress.step}. Set a lower learning_rate with --config.")
-        torch.nn.utils.clip_grad_norm_(self._state.parameters.values(), _MAX_GRADIENT_NORM)
-        for group in optimizer.param_groups:
-            group["lr"] = group["peak_rate"] * rate_factor
-        optimizer.step()
-        optimizer.zero_grad()
+        optimizer.apply_gradients(rate_factor)
         if self._config.averaging:
             values = [v.data for v in self._state.parameters.values()]
             self._average = self._average or [v.clone() for v in values]

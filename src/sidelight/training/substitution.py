@@ -3,7 +3,7 @@
 import numpy as np
 
 from sidelight.document import Document, Entity
-from sidelight.training.dataset import iterate_labelled_sentences
+from sidelight.features.spans import iterate_labelled_sentences
 from sidelight.training.examples import Example, build_examples
 from dataclasses import replace
 
