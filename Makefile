@@ -2,7 +2,9 @@ PYTHON ?= python3.12
 INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 
-.PHONY: demo test lint install
+DATA_DIRECTORY ?= ../shared/datasets
+
+.PHONY: demo test lint install benchmark
 
 demo: $(INSTALLED)
 	.venv/bin/sidelight demo
@@ -17,6 +19,14 @@ lint: $(INSTALLED_DEV)
 	.venv/bin/lint-imports
 
 install: $(INSTALLED)
+
+benchmark: $(INSTALLED) .venv-peers/.installed
+	.venv/bin/python benchmarks/speed.py $(DATA_DIRECTORY)
+
+.venv-peers/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --no-compile --requirement $<
+	touch $@
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

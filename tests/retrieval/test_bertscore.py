@@ -7,7 +7,7 @@ from sidelight.encoder.checkpoint import resolve_checkpoint
 from sidelight.encoder.hardware import select_hardware
 from sidelight.formats import ReadOptions
 from sidelight.formats.raw import read_passages
-from sidelight.retrieval.bertscore import BertScorer, compute_f1
+from sidelight.retrieval.bertscore import BertScorer, compute_f1, select_product_dtype
 from sidelight.retrieval.corpus import read_corpus
 from sidelight.retrieval.exact_search import ExactSearcher
 from sidelight.retrieval.language_model import KneserNeyModel
@@ -31,10 +31,15 @@ def test_scores_equal_bert_score_on_200_real_pairs(shared_directory, name, layer
         device="cpu",
     )[2].reshape(10, 20)
     encoder = TokenEncoder.from_checkpoint(name, None, HARDWARE)
-    scorer, vectors = BertScorer(encoder.encode_texts(queries), (1, 1), HARDWARE), encoder.encode_texts(passages)
+    query_vectors, vectors = encoder.encode_texts(queries), encoder.encode_texts(passages)
     stored = quantize_vectors(vectors)
-    np.testing.assert_allclose(scorer.score_passages(stored | {"vectors": torch.cat(vectors).numpy()}), expected, atol=1e-4)
-    np.testing.assert_allclose(scorer.score_passages(stored), expected, atol=0.005)
+    for part, dtype, tolerance in [
+        (stored | {"vectors": torch.cat(vectors).numpy()}, torch.float32, 1e-4),
+        (stored, select_product_dtype(HARDWARE), 0.005),
+        (stored, torch.bfloat16, 0.005),
+    ]:
+        actual = BertScorer(query_vectors, (1, 1), HARDWARE, dtype).score_passages(part)
+        np.testing.assert_allclose(actual, expected, atol=tolerance, rtol=0)
 
 
 def test_negative_precision_or_recall_gives_zero():

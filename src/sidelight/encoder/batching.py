@@ -54,11 +54,11 @@ class Batch:
         return rows if len(rows) == len(self.subword_ids) else rows.index_select(0, self.packed_to_padded)
 
 
-def group_by_length(lengths: Sequence[int], subword_budget: int) -> Iterator[list[int]]:
+def group_by_length(lengths: Sequence[int], subword_budget: int, max_size: int | None = None) -> Iterator[list[int]]:
     """Yield indices in groups of similar length, longest first; a padded group holds at most `subword_budget`."""
     order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
     start = 0
     while start < len(order):
-        size = max(1, subword_budget // lengths[order[start]])
+        size = max(1, min(subword_budget // lengths[order[start]], max_size or len(order)))
         yield order[start : start + size]
         start += size

@@ -1,6 +1,6 @@
 """Exhaustive BERTScore F1, without idf or rescaling, in blocked matrix products."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,18 +11,23 @@ from sidelight.encoder.batching import group_by_length
 from sidelight.encoder.hardware import Hardware
 from sidelight.retrieval.shard import Arrays
 
+# torch vectorises a maximum over a middle axis only in groups of 32 elements of the last axis.
+_CPU_BLOCK_QUERIES = 32
+
+_Product = Callable[[torch.Tensor], torch.Tensor]
+
 
 @dataclass(frozen=True)
 class _QueryBlock:
     """Queries of similar length, padded by repeating the last subword, which changes no maximum.
 
     Attributes:
-        vectors: [position × query, hidden]
+        multiply: Maps [row, hidden] to its products with the unit query vectors, [row, position × query].
         weights: [position, query], 1 / length at ordinary subwords and 0 at special tokens and padding.
     """
 
     indices: list[int]
-    vectors: torch.Tensor
+    multiply: _Product
     weights: torch.Tensor
 
 
@@ -32,21 +37,39 @@ def compute_f1(precision: torch.Tensor, recall: torch.Tensor) -> torch.Tensor:
     return 2 * precision * recall / (precision + recall).clamp(min=1e-12)
 
 
+def select_product_dtype(hardware: Hardware) -> torch.dtype:
+    """Return the fastest type for products with stored vectors, which have int8 precision in any case."""
+    if hardware.device.type != "cpu":
+        return torch.float32
+    if torch.backends.quantized.engine in ("x86", "fbgemm"):
+        return torch.int8
+    return torch.bfloat16 if hardware.precision == "bf16" else torch.float32
+
+
+def _create_product(vectors: torch.Tensor, dtype: torch.dtype) -> _Product:
+    if dtype != torch.int8:
+        transposed = vectors.T.to(dtype)
+        return lambda rows: rows.to(dtype) @ transposed
+    scales = vectors.abs().amax(dim=1).clamp(min=1e-12) / 127
+    quantized = torch.quantize_per_channel(vectors, scales, torch.zeros(len(scales), dtype=torch.int64), 0, torch.qint8)
+    packed = torch.ops.quantized.linear_prepack(quantized, None)
+    # reduce_range gives the rows 7 bits, so that sums cannot saturate on a processor without VNNI.
+    return lambda rows: torch.ops.quantized.linear_dynamic(rows, packed, reduce_range=True)
+
+
 class BertScorer:
     """Scores a fixed set of queries. Special tokens have weight 0 but can be matched."""
 
-    def __init__(self, queries: Sequence[torch.Tensor], special_counts: tuple[int, int], hardware: Hardware) -> None:
+    def __init__(
+        self, queries: Sequence[torch.Tensor], special_counts: tuple[int, int], hardware: Hardware, dtype: torch.dtype
+    ) -> None:
         self._prefix_count, self._suffix_count = special_counts
-        self._device = hardware.device
-        # bf16 similarities have steps of 0.004, which is too coarse to rank passages unless averaged over subwords.
-        self._dtype = torch.bfloat16 if hardware.precision == "bf16" and self._device.type == "cpu" else torch.float32
+        self._device, self._dtype = hardware.device, dtype
         self._block_size = hardware.subword_budget
         self._query_count = len(queries)
-        groups = group_by_length([len(query) for query in queries], self._block_size)
+        max_size = _CPU_BLOCK_QUERIES if self._device.type == "cpu" else len(queries)
+        groups = group_by_length([len(query) for query in queries], 2 * self._block_size, max_size)
         self._blocks = [self._build_query_block(group, [queries[index] for index in group]) for group in groups]
-
-    def _prepare_vectors(self, vectors: torch.Tensor) -> torch.Tensor:
-        return normalize(vectors.to(self._device).float(), dim=-1).to(self._dtype)
 
     def _compute_weights(self, lengths: torch.Tensor) -> torch.Tensor:
         positions = torch.arange(int(lengths.max()))[:, None]
@@ -56,15 +79,16 @@ class BertScorer:
     def _build_query_block(self, indices: list[int], queries: list[torch.Tensor]) -> _QueryBlock:
         positions = torch.arange(len(queries[0]))
         padded = torch.stack([query[positions.clamp(max=len(query) - 1)] for query in queries], dim=1)
+        vectors = normalize(padded.flatten(0, 1).to(self._device), dim=1)
         weights = self._compute_weights(torch.tensor([len(query) for query in queries]))
-        return _QueryBlock(indices, self._prepare_vectors(padded.flatten(0, 1)), weights)
+        return _QueryBlock(indices, _create_product(vectors, self._dtype), weights)
 
     def _iterate_passage_blocks(self, part: Arrays) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor]]:
-        """Yield passage indices, vectors [passage × position, hidden] and weights [passage, position, 1]."""
+        """Yield passage indices, unit vectors [passage × position, hidden] and weights [passage, position, 1]."""
         starts, lengths = part["offsets"][:-1], np.diff(part["offsets"])
         for group in group_by_length(lengths.tolist(), self._block_size):
             rows = starts[group, None] + np.minimum(np.arange(lengths[group[0]]), lengths[group, None] - 1)
-            vectors = self._prepare_vectors(torch.from_numpy(part["vectors"][rows.ravel()]))
+            vectors = normalize(torch.from_numpy(part["vectors"][rows.ravel()]).to(self._device).float(), dim=1)
             yield group, vectors, self._compute_weights(torch.from_numpy(lengths[group])).T[:, :, None]
 
     @torch.inference_mode()
@@ -76,7 +100,7 @@ class BertScorer:
             precisions, recalls = [], []
             for block in self._blocks:
                 # [passage, passage position, query position, query]: both maxima run over contiguous rows.
-                similarities = (vectors @ block.vectors.T).view(*weights.shape[:2], *block.weights.shape)
+                similarities = block.multiply(vectors).view(*weights.shape[:2], *block.weights.shape)
                 precisions.append((similarities.amax(dim=1) * block.weights).sum(dim=1))
                 recalls.append((similarities.amax(dim=2) * weights).sum(dim=1))
             scores[group] = compute_f1(torch.cat(precisions, dim=1), torch.cat(recalls, dim=1)).cpu().numpy()

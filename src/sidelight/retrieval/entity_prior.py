@@ -99,8 +99,12 @@ class EntityPrior:
     lexicon: Lexicon = field(default_factory=dict)
 
     def predict_probabilities(self, texts: Sequence[TextTerms], corpus: Corpus) -> list[np.ndarray]:
-        weights = np.array(self.weights if self.lexicon else self.shape_weights)
-        logits = (_describe_words(texts, corpus, self.lexicon)[:, : len(weights)] * weights).sum(axis=1)
+        features = _describe_words(texts, corpus, self.lexicon)
+        logits = (features[:, :-_LEXICON_FEATURE_COUNT] * self.shape_weights).sum(axis=1)
+        if self.lexicon:
+            # A small or repetitive training set says little about unseen words, so their shape is a lower bound.
+            lower_bounds = np.where(features[:, -_LEXICON_FEATURE_COUNT], logits, -np.inf)
+            logits = np.maximum((features * self.weights).sum(axis=1), lower_bounds)
         return np.split(_compute_sigmoid(logits), np.cumsum([len(terms.spans) for terms in texts]))[:-1]
 
     def remove_lexicon(self) -> Self:

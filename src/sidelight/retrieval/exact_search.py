@@ -5,7 +5,7 @@ from itertools import batched
 
 import numpy as np
 
-from sidelight.retrieval.bertscore import BertScorer
+from sidelight.retrieval.bertscore import BertScorer, select_product_dtype
 from sidelight.retrieval.corpus import Corpus, Hit
 from sidelight.retrieval.hashing import hash_duplicate_key
 from sidelight.retrieval.language_model import LanguageModel
@@ -51,7 +51,8 @@ class ExactSearcher(Searcher):
     def compute_similarities(self, texts: Sequence[str]) -> np.ndarray:
         """Return [text, passage]."""
         special_counts = len(self._encoder.tokenizer.prefix_ids), len(self._encoder.tokenizer.suffix_ids)
-        scorer = BertScorer(self._encoder.encode_texts(texts), special_counts, self._encoder.hardware)
+        hardware = self._encoder.hardware
+        scorer = BertScorer(self._encoder.encode_texts(texts), special_counts, hardware, select_product_dtype(hardware))
         return np.concatenate([scorer.score_passages(part) for part in self._parts], axis=1)
 
     def find_hits(self, texts: Sequence[str], top_k: int) -> list[list[Hit]]:

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import torch
+from scipy.fft import dct
 
 from sidelight.artifacts.array_file import map_arrays, write_arrays
 from sidelight.artifacts.job import check_disk_space
@@ -103,6 +104,8 @@ class TokenEncoder:
             batch = Batch.from_sequences([sequences[index] for index in group], self.hardware.device)
             with self.hardware.enable_autocast():
                 vectors = self._prepared_encoder.encode_batch(batch, layer=self.source.layer).float().cpu()
+            # An orthogonal transform keeps every cosine, and spreads the outlier channels that int8 would round badly.
+            vectors = torch.from_numpy(dct(vectors.numpy(), norm="ortho"))
             outputs.update(zip(group, vectors.split([len(sequences[index]) for index in group]), strict=True))
         return [self._join_pieces([outputs[index] for index in indices]) for indices in piece_ranges]
 

@@ -1,0 +1,84 @@
+"""Train and score the runs of accuracy.toml. It is resumable: each finished run leaves a JSON file in --output."""
+
+import argparse
+import json
+import multiprocessing
+import random
+import tomllib
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sidelight
+from sidelight.artifacts.manifest import write_json
+from sidelight.formats.records import build_record
+
+DEFAULT_ENCODER = "distilbert/distilroberta-base"
+
+
+def write_documents(path: Path, documents: list[sidelight.Document]) -> Path:
+    path.write_text("".join(json.dumps(build_record(document)) + "\n" for document in documents))
+    return path
+
+
+def prepare_splits(dataset: dict[str, Any], data_directory: Path, directory: Path) -> dict[str, Path]:
+    """Return the split files. `all` is divided 80/10/10 and `train_count` is sampled, both with seed 0."""
+    paths = {name: data_directory / value for name, value in dataset.items() if isinstance(value, str)}
+    if "train_count" in dataset:
+        documents = random.Random(0).sample(list(sidelight.read_documents(paths["train"])), dataset["train_count"])
+        paths["train"] = write_documents(directory / "train.jsonl", documents)
+    if "all" in paths:
+        documents = list(sidelight.read_documents(paths.pop("all")))
+        random.Random(0).shuffle(documents)
+        count = len(documents) // 10
+        splits = {"test": documents[:count], "dev": documents[count : 2 * count], "train": documents[2 * count :]}
+        paths = {name: write_documents(directory / f"{name}.jsonl", split) for name, split in splits.items()}
+    return paths
+
+
+def measure_f1(tagger: sidelight.Tagger, path: Path, label: str | None = None) -> float:
+    gold = list(sidelight.read_documents(path, sidelight.ReadOptions(label_map={"*": label} if label else {})))
+    return round(100 * sidelight.score_documents(gold, tagger.tag_documents(gold)).micro.f1, 2)
+
+
+def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Path, run: tuple[str, int]) -> None:
+    name, seed = run
+    directory = output_directory / f"{name}-{seed}"
+    directory.mkdir(parents=True, exist_ok=True)
+    result_path = directory / "result.json"
+    if not result_path.exists():
+        settings = {"encoder": DEFAULT_ENCODER, **plan["runs"][name], "seed": seed}
+        settings.pop("seeds", None)
+        paths = prepare_splits(plan["datasets"][settings.pop("dataset")], data_directory, directory)
+        settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
+        if "gazetteer" in settings:
+            settings["gazetteer"] = data_directory / settings["gazetteer"]
+        tagger = sidelight.train_tagger(paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings)
+        result = {"run": name, "seed": seed, "dev": round(100 * tagger.model.summary["dev_f1"], 2), "test": measure_f1(tagger, paths["test"])}
+        result["keeps_corpus"] = bool(tagger.model.retriever.corpus)
+        if "raw_test" in paths:
+            result["raw_test"] = measure_f1(tagger, paths["raw_test"], tagger.labels[0])
+        if settings["corpus"] and "retrieval" not in settings:
+            sidelight.export_model(directory / "model", directory / "exported", without_corpus=True, overwrite=True)
+            result["test_after_export"] = measure_f1(sidelight.load_tagger(directory / "exported"), paths["test"])
+        write_json(result_path, result)
+    print(json.dumps(json.loads(result_path.read_text())), flush=True)
+
+
+def run_benchmark() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_directory", type=Path, help="holds datasets/, corpora/ and gazetteers/")
+    parser.add_argument("runs", nargs="*", help="default: all")
+    parser.add_argument("--plan", type=Path, default=Path(__file__).with_suffix(".toml"))
+    parser.add_argument("--output", type=Path, default=Path("runs"))
+    parser.add_argument("--workers", type=int, default=1, help="concurrent runs; several can share one GPU")
+    arguments = parser.parse_args()
+    plan = tomllib.loads(arguments.plan.read_text())
+    runs = [(name, seed) for name in arguments.runs or plan["runs"] for seed in plan["runs"][name].get("seeds", [0])]
+    with ProcessPoolExecutor(arguments.workers, multiprocessing.get_context("spawn")) as executor:
+        list(executor.map(partial(execute_run, plan, arguments.data_directory, arguments.output), runs))
+
+
+if __name__ == "__main__":
+    run_benchmark()
