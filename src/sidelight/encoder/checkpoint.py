@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from sidelight.artifacts.manifest import read_json
+from sidelight.artifacts.manifest import compute_file_checksum, compute_json_checksum, read_json
 from sidelight.errors import SidelightError
 
 TOKENIZER_PATTERNS = [
@@ -77,6 +77,15 @@ def _download_checkpoint(name: str, allow_pickle: bool) -> Path:
     return directory
 
 
+def compute_checkpoint_checksum(directory: Path) -> str:
+    paths = find_files(directory, ["config.json", *TOKENIZER_PATTERNS]) + _find_weight_files(directory)
+    return compute_json_checksum([compute_file_checksum(path) for path in paths])
+
+
+def _find_weight_files(directory: Path) -> list[Path]:
+    return find_files(directory, _SAFETENSORS_PATTERNS) or find_files(directory, _PICKLE_PATTERNS)
+
+
 def read_config(directory: Path) -> dict[str, Any]:
     return read_json(directory / "config.json")
 
@@ -85,7 +94,7 @@ def read_weights(directory: Path) -> dict[str, torch.Tensor]:
     """Return the weights of a directory that `resolve_checkpoint` accepted."""
     weights: dict[str, torch.Tensor] = {}
     try:
-        for path in find_files(directory, _SAFETENSORS_PATTERNS) or find_files(directory, _PICKLE_PATTERNS):
+        for path in _find_weight_files(directory):
             is_pickle = path.suffix == ".bin"
             weights |= torch.load(path, map_location="cpu", weights_only=True) if is_pickle else load_file(path)
     except (SafetensorError, RuntimeError) as error:

@@ -21,7 +21,7 @@ class DefaultEncoders:
     retrieval: str
 
 
-ENGLISH_ENCODERS = DefaultEncoders("FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2")
+ENGLISH_ENCODERS = DefaultEncoders("distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2")
 MULTILINGUAL_ENCODERS = DefaultEncoders(
     "FacebookAI/xlm-roberta-base", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )

@@ -12,9 +12,9 @@ from scipy.fft import dct
 
 from sidelight.artifacts.array_file import map_arrays, write_arrays
 from sidelight.artifacts.job import check_disk_space
-from sidelight.artifacts.manifest import compute_file_checksum, compute_json_checksum, link_files
+from sidelight.artifacts.manifest import compute_json_checksum, link_files
 from sidelight.encoder.batching import Batch, group_by_length
-from sidelight.encoder.checkpoint import get_public_name, read_config, resolve_checkpoint
+from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, read_config, resolve_checkpoint
 from sidelight.encoder.hardware import Hardware
 from sidelight.encoder.loading import create_encoder, load_pretrained_encoder, load_stored_weights, store_module
 from sidelight.encoder.base import Encoder
@@ -64,8 +64,7 @@ class TokenEncoder:
             layer = _BEST_LAYERS.get(name.partition("@")[0].rpartition("/")[2], encoder.layer_count)
         if not 1 <= layer <= encoder.layer_count:
             raise SidelightError(f"--layer {layer} is out of range. {name} has layers 1 to {encoder.layer_count}.")
-        checksums = [compute_file_checksum(path) for path in sorted(directory.iterdir()) if path.is_file()]
-        source = VectorSource(get_public_name(name), layer, compute_json_checksum([checksums, layer]))
+        source = VectorSource(get_public_name(name), layer, compute_json_checksum([compute_checkpoint_checksum(directory), layer]))
         return cls(encoder, source, directory, hardware)
 
     @classmethod
@@ -82,6 +81,7 @@ class TokenEncoder:
             link_files(self._directory, directory)
         elif not (directory / "config.json").exists():
             store_module(self._encoder, self._directory, directory)
+        self._directory = directory
         return directory
 
     @cached_property

@@ -55,7 +55,7 @@ def build_config(config_path: Path | None, settings: dict[str, Any]) -> Training
         file_values = tomllib.loads(config_path.read_text(encoding="utf-8-sig")) if config_path else {}
     except ValueError as error:
         raise SidelightError(f"{config_path} is not valid TOML: {error}. Correct that line.") from error
-    given_values = {key: value for key, value in settings.items() if value is not None}
+    given_values = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items() if value is not None}
     values = {key.replace("-", "_"): value for key, value in file_values.items()} | given_values
     try:
         return TrainingConfig(**values)

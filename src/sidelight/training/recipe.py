@@ -1,5 +1,6 @@
 """The values of the settings that the user left open."""
 
+import logging
 import math
 from typing import Any
 
@@ -9,15 +10,19 @@ from sidelight.retrieval.settings import DEFAULT_BM25_SETTINGS, RetrievalSetting
 from sidelight.training.config import TrainingConfig
 from sidelight.training.dataset import Dataset
 
+logger = logging.getLogger(__name__)
+
 
 def select_retrieval(config: TrainingConfig, dataset: Dataset, has_corpus: bool) -> RetrievalSettings:
     method: str = config.retrieval
     has_documents = any(len(document.sentences) > 1 for document in dataset.train)
+    has_contexts = any(sentence.contexts for sentence in dataset.sentences)
     if method == "auto":
-        has_contexts = any(sentence.contexts for sentence in dataset.sentences)
         method = "bm25" if has_corpus else "provided" if has_contexts else "none"
     elif method != "none" and not has_corpus and not (method == "bm25" and has_documents):
         raise SidelightError(f"--retrieval {method} needs text to retrieve from. Add --corpus FILE.")
+    if has_contexts and method != "provided":
+        logger.warning("The contexts in the training file are not used, because the retrieval method is %s.", method)
     defaults = DEFAULT_BM25_SETTINGS if method == "bm25" else RetrievalSettings()
     uses_documents = method == "bm25" and has_documents
     return RetrievalSettings(

@@ -11,7 +11,7 @@ import torch
 from sidelight.artifacts.job import check_job_directory, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.encoder.alignment import WordAligner
-from sidelight.encoder.checkpoint import get_public_name, resolve_checkpoint
+from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, resolve_checkpoint
 from sidelight.encoder.defaults import check_vocabulary, select_default_encoders
 from sidelight.encoder.hardware import Hardware, select_hardware
 from sidelight.encoder.loading import load_pretrained_encoder
@@ -25,7 +25,7 @@ from sidelight.inference.tagger import Tagger
 from sidelight.inference.training_record import TrainingRecord
 from sidelight.network.network import Network
 from sidelight.network.tag_set import TagSet
-from sidelight.retrieval.corpus import Corpus, read_corpus
+from sidelight.retrieval.corpus import Corpus, open_shards, read_corpus
 from sidelight.retrieval.indexing import compute_corpus_checksum, select_token_encoder
 from sidelight.retrieval.retriever import Retriever
 from sidelight.retrieval.settings import VECTOR_METHODS
@@ -68,7 +68,7 @@ def train_tagger(
         settings: Keys of `TrainingConfig`, such as `encoder`, `retrieval` and `epochs`. They override `config`.
     """
     directory, options = Path(output_directory), read_options or ReadOptions()
-    file_options = ReadOptions(encoding=options.encoding)
+    file_options = ReadOptions(encoding=options.encoding, label_map=options.label_map)
     given_config = build_config(Path(config) if config else None, settings)
     hardware = select_hardware(device, precision)
     check_job_directory(directory, "model", resume=resume, overwrite=overwrite or resume)
@@ -82,6 +82,7 @@ def train_tagger(
         "the training data": compute_data_checksum(dataset.train),
         "the dev data": compute_data_checksum(dataset.dev),
         "the corpus": corpus_checksum,
+        "the encoder's files": compute_checkpoint_checksum(model.encoder_directory),
         "the gazetteer": compute_json_checksum(names.entries),
         **full_config.model_dump(exclude={"checkpoint_interval_seconds"}),
     }
@@ -141,10 +142,12 @@ class TrainingJob:
         if settings.method == "none" and corpus_paths:
             logger.warning("--retrieval none does not use the corpus.")
             corpus_paths = []
-        corpus = read_corpus(corpus_paths, options, directory=self.checkpoint_directory)
+        corpus = read_corpus(corpus_paths, replace(options, label_map={}), directory=self.checkpoint_directory)
         if token_encoder is not None:
             token_encoder.save(self.checkpoint_directory)
             token_encoder.encode_corpus(corpus, self.checkpoint_directory)
+        # From here on, only the checkpoint's links are read, so the user's index may change during training.
+        corpus = Corpus(open_shards(self.checkpoint_directory, [shard.name for shard in corpus.shards]))
         retriever, fold_retrievers = fit_retriever(dataset.train, settings, corpus, token_encoder)
         dataset = attach_dataset_contexts(dataset, retriever, fold_retrievers, self.checkpoint_directory)
         return replace(model, retriever=retriever), dataset
