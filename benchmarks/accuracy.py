@@ -54,8 +54,15 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
         settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
         if "gazetteer" in settings:
             settings["gazetteer"] = data_directory / settings["gazetteer"]
-        tagger = sidelight.train_tagger(paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings)
-        result = {"run": name, "seed": seed, "dev": round(100 * tagger.model.summary["dev_f1"], 2), "test": measure_f1(tagger, paths["test"])}
+        tagger = sidelight.train_tagger(
+            paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings
+        )
+        result = {
+            "run": name,
+            "seed": seed,
+            "dev": round(100 * tagger.model.summary["dev_f1"], 2),
+            "test": measure_f1(tagger, paths["test"]),
+        }
         result["keeps_corpus"] = bool(tagger.model.retriever.corpus)
         if "raw_test" in paths:
             result["raw_test"] = measure_f1(tagger, paths["raw_test"], tagger.labels[0])

@@ -45,7 +45,9 @@ def prepare_training(data_directory: Path, work_directory: Path) -> tuple[RateFu
         return TRAINING_SENTENCE_COUNT / tagger.model.summary["history"][1]["seconds"]
 
     def measure_flair() -> float:
-        return TRAINING_SENTENCE_COUNT / run_peer("flair_training.py", resolve_checkpoint(TRAINING_ENCODER), path, BATCH_SIZE)
+        return TRAINING_SENTENCE_COUNT / run_peer(
+            "flair_training.py", resolve_checkpoint(TRAINING_ENCODER), path, BATCH_SIZE
+        )
 
     return measure_sidelight, measure_flair
 
@@ -58,7 +60,9 @@ def prepare_search(data_directory: Path, work_directory: Path) -> tuple[RateFunc
     passages = sample_texts(PAPER_CORPUS, PASSAGE_COUNT)
     queries = sample_texts(("ncbi/devel.tsv", "wnut17/emerging.dev.conll"), QUERY_COUNT)
     (work_directory / "corpus.txt").write_text("\n".join(passages))
-    build_index([work_directory / "corpus.txt"], work_directory / "index", retrieval_encoder=SEARCH_ENCODER, device="cpu")
+    build_index(
+        [work_directory / "corpus.txt"], work_directory / "index", retrieval_encoder=SEARCH_ENCODER, device="cpu"
+    )
     searcher = open_searcher(work_directory / "index", exact=True, device="cpu")
     pairs_path = work_directory / "pairs.json"
     pairs_path.write_text(json.dumps([queries[:PEER_QUERY_COUNT], passages[:PEER_PASSAGE_COUNT]]))
@@ -76,7 +80,10 @@ def prepare_search(data_directory: Path, work_directory: Path) -> tuple[RateFunc
 
 
 def run_benchmarks() -> None:
-    tasks = {"training": (prepare_training, "sentences/s", "Flair"), "search": (prepare_search, "pairs/s", "bert-score")}
+    tasks = {
+        "training": (prepare_training, "sentences/s", "Flair"),
+        "search": (prepare_search, "pairs/s", "bert-score"),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_directory", type=Path, help="holds ncbi/, wnut17/, conllpp/ and bc5cdr/")
     parser.add_argument("--only", choices=tasks)
@@ -89,7 +96,10 @@ def run_benchmarks() -> None:
             rounds = [[measure_rate() for measure_rate in functions] for _ in range(arguments.rounds)]
         rate, peer_rate = map(statistics.median, zip(*rounds, strict=True))
         ratios = ", ".join(f"{ours / theirs:.2f}" for ours, theirs in rounds)
-        print(f"{name}: {rate:,.1f} {unit}, {peer_name} {peer_rate:,.1f}; ratio {rate / peer_rate:.2f} ({ratios})", flush=True)
+        print(
+            f"{name}: {rate:,.1f} {unit}, {peer_name} {peer_rate:,.1f}; ratio {rate / peer_rate:.2f} ({ratios})",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ class MeasurementFinished(Exception):
 
 def measure_second_epoch(encoder: str, path: Path, batch_size: int) -> float:
     logging.getLogger("flair").setLevel(logging.ERROR)
-    corpus = ColumnCorpus(path.parent, {0: "text", 1: "ner"}, train_file=path.name, autofind_splits=False, sample_missing_splits=False)
+    corpus = ColumnCorpus(
+        path.parent, {0: "text", 1: "ner"}, train_file=path.name, autofind_splits=False, sample_missing_splits=False
+    )
     labels = corpus.make_label_dictionary("ner", add_unk=False)
     embeddings = TransformerWordEmbeddings(encoder, fine_tune=True)
     tagger = SequenceTagger(embeddings, labels, "ner", use_crf=True, use_rnn=False, reproject_embeddings=False)
@@ -38,7 +40,9 @@ def measure_second_epoch(encoder: str, path: Path, batch_size: int) -> float:
 
     tagger.forward_loss = record_step
     with TemporaryDirectory() as directory, suppress(MeasurementFinished):
-        ModelTrainer(tagger, corpus).fine_tune(directory, mini_batch_size=batch_size, max_epochs=3, save_final_model=False)
+        ModelTrainer(tagger, corpus).fine_tune(
+            directory, mini_batch_size=batch_size, max_epochs=3, save_final_model=False
+        )
     return step_times[2 * batch_count] - step_times[batch_count]
 
 

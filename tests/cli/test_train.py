@@ -6,7 +6,6 @@ import sys
 
 import pytest
 import requests
-
 from sidelight import load_tagger
 
 
@@ -32,7 +31,9 @@ def test_moved_model_retrieves_offline_without_its_sources(
 ):
     sources = shutil.copytree(tiny_encoder_directory, tmp_path / "sources")
     shutil.copy(data_directory / "corpus.txt", sources)
-    result = train_command("--corpus", sources / "corpus.txt", "--retrieval", method, "--encoder", sources, "--retrieval-encoder", sources)
+    result = train_command(
+        "--corpus", sources / "corpus.txt", "--retrieval", method, "--encoder", sources, "--retrieval-encoder", sources
+    )
     assert "full text of 12 corpus passages" in result.stderr
     assert "full text of 12 corpus passages" in (tmp_path / "model/README.md").read_text()
     arguments = ["--text", "Omar left Oslo.", "--include-contexts"]
@@ -107,7 +108,10 @@ def test_damaged_or_newer_model(tmp_path, run_command, trained_model_directory, 
         "missing": (weights_path.unlink, "is missing"),
         "manifest": (lambda: manifest_path.write_text(manifest[:50]), "damaged"),
         "no-manifest": (manifest_path.unlink, "manifest.json"),
-        "newer": (lambda: manifest_path.write_text(manifest.replace('"format_version": 1', '"format_version": 99')), "Upgrade"),
+        "newer": (
+            lambda: manifest_path.write_text(manifest.replace('"format_version": 1', '"format_version": 99')),
+            "Upgrade",
+        ),
     }[damage]
     apply_damage()
     assert_input_error(run_command("tag", directory, "--text", "Cork"), fragment)
@@ -122,7 +126,9 @@ def test_small_dev_set_keeps_the_last_epoch_and_fixed_settings(tmp_path, train_c
     assert 60 < model.summary["sentence_count"] < 84
 
 
-def test_export_without_corpus_holds_no_canary(tmp_path, run_command, train_command, data_directory, tiny_encoder_directory):
+def test_export_without_corpus_holds_no_canary(
+    tmp_path, run_command, train_command, data_directory, tiny_encoder_directory
+):
     directory = tmp_path / "canarypath"
     encoder_directory = shutil.copytree(tiny_encoder_directory, directory / "encoder")
     record = {"text": "Canaryname left.", "entities": [{"start": 0, "end": 10, "label": "PER", "kb_id": "canaryid"}]}
@@ -130,10 +136,26 @@ def test_export_without_corpus_holds_no_canary(tmp_path, run_command, train_comm
     (directory / "train.jsonl").write_text(converted + json.dumps(record) + "\n")
     (directory / "corpus.txt").write_text("Ines knows the canarypassage\n")
     (directory / "names.txt").write_text("Canarytown\tLOC\n")
-    options = ["--dev", data_directory / "dev.conll", "--corpus", directory / "corpus.txt", "--gazetteer", directory / "names.txt"]
-    options += ["--encoder", encoder_directory, "--retrieval-encoder", encoder_directory, "--retrieval", "bertscore-perplexity"]
+    options = [
+        "--dev",
+        data_directory / "dev.conll",
+        "--corpus",
+        directory / "corpus.txt",
+        "--gazetteer",
+        directory / "names.txt",
+    ]
+    options += [
+        "--encoder",
+        encoder_directory,
+        "--retrieval-encoder",
+        encoder_directory,
+        "--retrieval",
+        "bertscore-perplexity",
+    ]
     assert train_command(*options, train=directory / "train.jsonl").returncode == 0
-    assert run_command("export", tmp_path / "model", "--output", tmp_path / "shared", "--without-corpus").returncode == 0
+    assert (
+        run_command("export", tmp_path / "model", "--output", tmp_path / "shared", "--without-corpus").returncode == 0
+    )
 
     def read_all_bytes(name):
         return b"".join(path.read_bytes().lower() for path in (tmp_path / name).rglob("*") if path.is_file())
@@ -153,7 +175,13 @@ def test_coverage_counts_entities_in_the_corpus_and_the_gazetteer(tmp_path, run_
     (tmp_path / "names.txt").write_text("Lisbon\n")
     options = ["--corpus", tmp_path / "corpus.txt", "--gazetteer", tmp_path / "names.txt", "--json"]
     report = json.loads(run_command("coverage", tmp_path / "data.conll", *options).stdout)
-    assert [report[key] for key in ("entities", "in_corpus", "in_contexts", "in_gazetteer", "in_either")] == [4, 0.25, 0.25, 0.25, 0.5]
+    assert [report[key] for key in ("entities", "in_corpus", "in_contexts", "in_gazetteer", "in_either")] == [
+        4,
+        0.25,
+        0.25,
+        0.25,
+        0.5,
+    ]
     assert [example["entity"] for example in report["missing_examples"]] == ["Oslo", "Berlin"]
 
 

@@ -1,18 +1,23 @@
 import itertools
+import re
 
 import pytest
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
-
 from sidelight import Document, SidelightError
 from sidelight.encoder.alignment import WordAligner
 from sidelight.encoder.checkpoint import resolve_checkpoint
-from sidelight.encoder.defaults import ENGLISH_ENCODERS, MULTILINGUAL_ENCODERS, check_vocabulary, select_default_encoders
+from sidelight.encoder.defaults import (
+    ENGLISH_ENCODERS,
+    MULTILINGUAL_ENCODERS,
+    check_vocabulary,
+    select_default_encoders,
+)
 from sidelight.encoder.tokenizer import SlowTokenizer, load_tokenizer
 from sidelight.segmentation import Segmenter
 
-JAPANESE_VOCABULARY = "[PAD] [UNK] [CLS] [SEP] [MASK] a 東京 東 京 都 に 住む 。 ABC 社 ガス の".split()
+JAPANESE_VOCABULARY = "[PAD] [UNK] [CLS] [SEP] [MASK] a 東京 東 京 都 に 住む 。 ABC 社 ガス の |".split()
 
 
 def split_sentences(text):
@@ -42,7 +47,9 @@ def test_subwords_equal_those_of_transformers_on_split_words(name):
     tokenizer = load_tokenizer(directory)
     ids = itertools.chain(*WordAligner(tokenizer).align_sentence(sentence).subword_ids)
     reference = transformers.AutoTokenizer.from_pretrained(directory, add_prefix_space=True)
-    assert [*tokenizer.prefix_ids, *ids, *tokenizer.suffix_ids] == reference(sentence.words, is_split_into_words=True).input_ids
+    assert [*tokenizer.prefix_ids, *ids, *tokenizer.suffix_ids] == reference(
+        sentence.words, is_split_into_words=True
+    ).input_ids
 
 
 def test_special_token_text_is_ordinary_text(aligners):
@@ -57,6 +64,17 @@ def test_offsets_are_recovered_for_japanese_bert(japanese_aligner):
     text = japanese_aligner.align_sentence(sentence)
     assert text.words == ["ＡＢＣ", "社", "の", "ｶﾞｽ", "の", "大阪", "の", "東京", "に", "住む", "。"]
     assert [JAPANESE_VOCABULARY[ids[0]] for ids in text.subword_ids[3:8]] == ["ガス", "の", "[UNK]", "の", "東京"]
+
+
+def test_subwords_do_not_join_a_name_to_a_particle():
+    class JoiningTokenizer:
+        def encode_with_offsets(self, text):
+            matches = list(re.finditer("日本の|日本|.", text))
+            return [ord(match[0][0]) for match in matches], [match.start() for match in matches]
+
+    text = WordAligner(JoiningTokenizer()).align_sentence(*split_sentences("「日本の本」"))
+    assert text.words == ["「", "日本", "の", "本", "」"]
+    assert text.subword_ids == [[ord(word[0])] for word in text.words]
 
 
 def test_gold_boundary_splits_a_subword(japanese_aligner):
@@ -75,7 +93,10 @@ def test_words_are_ordered_slices_that_hold_every_letter(aligners, text):
 
 
 def test_default_encoders_follow_the_script():
-    assert select_default_encoders(["The café in Cork was closed on Monday, so we went home."] + ["Plain text."] * 20) == ENGLISH_ENCODERS
+    assert (
+        select_default_encoders(["The café in Cork was closed on Monday, so we went home."] + ["Plain text."] * 20)
+        == ENGLISH_ENCODERS
+    )
     assert select_default_encoders(["東京に住む。"]) == MULTILINGUAL_ENCODERS
 
 

@@ -7,7 +7,6 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file
-
 from sidelight import SidelightError
 from sidelight.encoder.batching import Batch
 from sidelight.encoder.bert import BertEncoder, apply_dropout
@@ -46,7 +45,9 @@ def test_output_equals_transformers_before_and_after_storage(tmp_path, model_typ
         for layer in (2, None):
             expected = torch.cat([states[layer or -1][0] for states in outputs])
             torch.testing.assert_close(module.encode_batch(batch, layer=layer), expected, atol=1e-4, rtol=0)
-            torch.testing.assert_close(module.encode_batch(batch, positions, layer), expected[positions], atol=1e-4, rtol=0)
+            torch.testing.assert_close(
+                module.encode_batch(batch, positions, layer), expected[positions], atol=1e-4, rtol=0
+            )
 
 
 def test_dropout_drops_the_given_share_and_keeps_the_mean():

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from sidelight.encoder.alignment import AlignedText
 from sidelight.encoder.tokenizer import load_tokenizer
 from sidelight.features import flags
@@ -37,7 +36,9 @@ def test_windows_tag_each_word_once_within_the_length_limit(tokenizer, lengths, 
 
 
 def test_long_sentence_has_overlapping_windows(tokenizer):
-    first, second = WindowBuilder(tokenizer, 34, None, False).build_windows(create_features([[100 + index] for index in range(40)]))
+    first, second = WindowBuilder(tokenizer, 34, None, False).build_windows(
+        create_features([[100 + index] for index in range(40)])
+    )
     assert first.subword_ids[1:-1].tolist() == list(range(100, 132))
     assert second.subword_ids[1:-1].tolist() == list(range(124, 140))
     assert second.subword_ids[second.word_positions[0]] == 128

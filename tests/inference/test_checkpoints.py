@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 import transformers
-
 from sidelight import SidelightError, load_tagger
 
 SIZES = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
@@ -61,5 +60,7 @@ def test_raw_text_cases(shared_directory):
     cases = [json.loads(line) for line in (shared_directory / "cases/raw-text.jsonl").read_bytes().splitlines()]
     documents = load_tagger("dslim/bert-base-NER").tag_texts(case["text"] for case in cases)
     for case, document in zip(cases, documents, strict=True):
-        actual = [{key: getattr(entity, key) for key in ("start", "end", "text", "label")} for entity in document.entities]
+        actual = [
+            {key: getattr(entity, key) for key in ("start", "end", "text", "label")} for entity in document.entities
+        ]
         assert actual == case["expected"], case["id"]

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from sidelight import SidelightError, load_tagger
 
 
@@ -27,17 +26,23 @@ def list_entities(document):
     return [(entity.text, entity.label) for entity in document.entities]
 
 
-@given(st.lists(st.text(max_size=8) | st.sampled_from([" Ines ", " left Cork. ", "東京に", "\r\n", "\ud83c"])).map("".join))
+@given(
+    st.lists(st.text(max_size=8) | st.sampled_from([" Ines ", " left Cork. ", "東京に", "\r\n", "\ud83c"])).map("".join)
+)
 def test_entities_are_ordered_slices_of_arbitrary_text(tagger, text):
     (document,) = tagger.tag_texts([text])
     assert document.text == text
-    assert all(text[entity.start : entity.end] == entity.text and 0 <= entity.score <= 1 for entity in document.entities)
+    assert all(
+        text[entity.start : entity.end] == entity.text and 0 <= entity.score <= 1 for entity in document.entities
+    )
     assert all(first.end <= second.start for first, second in itertools.pairwise(document.entities))
 
 
 def test_entities_do_not_depend_on_the_batch(tagger):
     texts = ["Ines left Cork.", "", "We met Omar in San Remo today.", "Oslo", "It rained today. " * 5 + "Lena swam."]
-    assert list(map(list_entities, tagger.tag_texts(texts))) == [list_entities(*tagger.tag_texts([text])) for text in texts]
+    assert list(map(list_entities, tagger.tag_texts(texts))) == [
+        list_entities(*tagger.tag_texts([text])) for text in texts
+    ]
 
 
 def test_sentence_longer_than_the_window_is_tagged_to_its_end(tagger):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import torch
 from seqeval.metrics.sequence_labeling import get_entities
-
 from sidelight.network.crf import ConditionalRandomField
 from sidelight.network.lattice import Posterior, find_best_tags
 from sidelight.network.tag_set import TagSet, WordSpan
@@ -55,7 +54,8 @@ def test_partition_marginals_best_path_and_span_probabilities(case):
         for span in crf.tag_set.decode_spans(tags):
             span_tags = tags[span.start : span.end]
             has_span = [
-                (path[span.start : span.end] == span_tags).all() and span in crf.tag_set.decode_spans(path) for path in paths
+                (path[span.start : span.end] == span_tags).all() and span in crf.tag_set.decode_spans(path)
+                for path in paths
             ]
             actual = posterior.compute_span_probability(start + span.start, span_tags, crf.tag_set.continues)
             assert actual == pytest.approx(probabilities[has_span].sum(), abs=1e-9)
@@ -81,7 +81,9 @@ def test_divergence_and_its_gradient(case):
         expected += (target_log.exp() * (target_log - model_log)).sum()
     actual = crf.compute_divergence(emissions, target, lengths)
     assert actual.item() == pytest.approx(expected.item(), rel=1e-4)
-    torch.testing.assert_close(*(torch.autograd.grad(loss, emissions) for loss in (actual, expected)), atol=1e-5, rtol=0)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(loss, emissions) for loss in (actual, expected)), atol=1e-5, rtol=0
+    )
 
 
 @pytest.mark.parametrize("scheme", ["bio", "bioes"])

@@ -2,7 +2,6 @@ import bert_score
 import numpy as np
 import pytest
 import torch
-
 from sidelight.encoder.checkpoint import resolve_checkpoint
 from sidelight.encoder.hardware import select_hardware
 from sidelight.formats import ReadOptions
@@ -17,7 +16,9 @@ from sidelight.retrieval.token_vectors import TokenEncoder, quantize_vectors
 HARDWARE = select_hardware("cpu", "fp32")
 
 
-@pytest.mark.parametrize(("name", "layer"), [("sentence-transformers/all-MiniLM-L6-v2", 6), ("distilbert/distilroberta-base", 5)])
+@pytest.mark.parametrize(
+    ("name", "layer"), [("sentence-transformers/all-MiniLM-L6-v2", 6), ("distilbert/distilroberta-base", 5)]
+)
 def test_scores_equal_bert_score_on_200_real_pairs(shared_directory, name, layer):
     paths = [shared_directory / "datasets/ncbi/devel.tsv"], [shared_directory / "datasets/wnut17/emerging.dev.conll"]
     medical, social = ([passage.text for passage in read_passages(path, ReadOptions())] for path in paths)

@@ -1,11 +1,11 @@
 import gzip
+import itertools
 import json
 import math
 import random
 
 import pytest
 from filelock import FileLock
-
 from sidelight import SidelightError
 from sidelight.artifacts.manifest import read_manifest
 from sidelight.formats import ReadOptions
@@ -40,12 +40,14 @@ def test_paper_corpus_has_25931_passages(shared_directory):
 def test_bm25_equals_a_direct_computation_over_several_shards(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(corpus_module, "_SHARD_PASSAGES", 17)
     generator = random.Random(seed)
-    query, *texts = dict.fromkeys(" ".join(generator.choices("abcdefghijkl", k=generator.randint(2, 9))) for _ in range(60))
+    query, *texts = dict.fromkeys(
+        " ".join(generator.choices("abcdefghijkl", k=generator.randint(2, 9))) for _ in range(60)
+    )
     corpus = read_corpus([write_lines(tmp_path / "corpus.txt", texts)], ReadOptions(format="text"))
 
     def list_terms(text):
         words = text.split()
-        return {*words, *zip(words, words[1:], strict=False)}
+        return {*words, *itertools.pairwise(words)}
 
     def compute_score(text):
         counts = [sum(term in list_terms(other) for other in texts) for term in list_terms(text) & list_terms(query)]
@@ -67,7 +69,9 @@ def test_random_hits_depend_only_on_the_text_and_exclude_duplicates(data_directo
     assert all(len(hits) == 8 and line not in [hit.line for hit in hits] for line, hits in enumerate(hit_lists, 1))
 
 
-def test_interrupted_index_resumes_without_repeating_work(tmp_path, monkeypatch, data_directory, tiny_encoder_directory):
+def test_interrupted_index_resumes_without_repeating_work(
+    tmp_path, monkeypatch, data_directory, tiny_encoder_directory
+):
     monkeypatch.setattr(token_vectors, "_PART_PASSAGES", 4)
     paths, options = [data_directory / "corpus.txt"], {"retrieval_encoder": str(tiny_encoder_directory)}
     build_index(paths, tmp_path / "unbroken", **options)
@@ -91,13 +95,17 @@ def test_interrupted_index_resumes_without_repeating_work(tmp_path, monkeypatch,
 
 def test_append_adds_a_shard_and_its_vectors(tmp_path, run_command, data_directory, tiny_encoder_directory):
     index = tmp_path / "index"
-    run_command("index", data_directory / "corpus.txt", "--output", index, "--retrieval-encoder", tiny_encoder_directory)
+    run_command(
+        "index", data_directory / "corpus.txt", "--output", index, "--retrieval-encoder", tiny_encoder_directory
+    )
     (first_shard,) = read_manifest(index, "index")["shards"]
     added_path = write_lines(tmp_path / "added.txt", ["Omar is a singer who tours each summer", "Lena swam in Oslo"])
     assert "--overwrite" in run_command("index", added_path, "--output", index).stderr
     assert "13 distinct passages" in run_command("index", added_path, "--output", index, "--append").stderr
     assert read_manifest(index, "index")["shards"][0] == first_shard
-    result = run_command("search", index, "--text", "Lena swam in Cork", "--top-k", 1, "--lm-data", added_path, "--alpha", 1)
+    result = run_command(
+        "search", index, "--text", "Lena swam in Cork", "--top-k", 1, "--lm-data", added_path, "--alpha", 1
+    )
     (hit,) = json.loads(result.stdout)["hits"]
     assert (hit["text"], hit["line"], result.stderr) == ("Lena swam in Oslo", 2, "")
     assert 0 < hit["similarity"] < 1 < hit["perplexity"]

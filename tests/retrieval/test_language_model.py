@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from sidelight.retrieval.language_model import END_ID, KneserNeyModel, pack_trigrams
 
 
@@ -34,5 +33,7 @@ def test_perplexity_equals_a_worked_example(tmp_path):
 
 
 def test_unspaced_text_is_modelled_by_character():
-    familiar, unfamiliar = KneserNeyModel.fit(["東京に行く", "大阪に住む"]).compute_log_perplexities(["東京に住む", "む住に京東"])
+    familiar, unfamiliar = KneserNeyModel.fit(["東京に行く", "大阪に住む"]).compute_log_perplexities(
+        ["東京に住む", "む住に京東"]
+    )
     assert familiar < unfamiliar

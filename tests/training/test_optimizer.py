@@ -1,5 +1,4 @@
 import torch
-
 from sidelight.training.optimizer import Optimizer, compute_rate_factor
 
 

@@ -7,7 +7,6 @@ import time
 import pytest
 import torch
 from safetensors.torch import load_file
-
 from sidelight import SidelightError, load_tagger, train_tagger
 from sidelight.training.checkpoint import TrainingState
 from sidelight.training.loop import Trainer
@@ -125,7 +124,10 @@ def test_overwrite_refuses_a_directory_of_other_files(tmp_path, arguments):
 def test_cuda_finds_the_entities_of_the_cpu(trained_model_directory, precision):
     texts = ["Ines left Cork.", "We met Maria Lopez in La Paz today."]
     (expected, actual) = (
-        [[(entity.start, entity.end, entity.label) for entity in document.entities] for document in tagger.tag_texts(texts)]
+        [
+            [(entity.start, entity.end, entity.label) for entity in document.entities]
+            for document in tagger.tag_texts(texts)
+        ]
         for tagger in (
             load_tagger(trained_model_directory, device="cpu", precision="fp32"),
             load_tagger(trained_model_directory, device="cuda", precision=precision),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError  # type: ignore[attr-defined]
 from safetensors.numpy import save_file
 
 from sidelight.artifacts.atomic_file import replace_atomically
@@ -19,7 +19,9 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
         try:
             save_file({name: np.require(array, requirements="C") for name, array in arrays.items()}, temporary_path)
         except SafetensorError as error:
-            raise OSError(errno.ENOSPC if "code: 28" in str(error) else errno.EIO, f"writing failed: {error}", str(path)) from error
+            raise OSError(
+                errno.ENOSPC if "code: 28" in str(error) else errno.EIO, f"writing failed: {error}", str(path)
+            ) from error
 
 
 def map_arrays(path: Path) -> dict[str, np.ndarray]:

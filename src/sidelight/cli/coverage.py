@@ -43,7 +43,9 @@ def _format_report(report: dict[str, Any]) -> str:
     if report["retrieved_examples"]:
         lines += ["", "Retrieved, for example:"]
     for example in report["retrieved_examples"]:
-        lines.append(f"  {example['entity']} ({example['label']}): {example['text']}  [{example['source']}:{example['line']}]")
+        lines.append(
+            f"  {example['entity']} ({example['label']}): {example['text']}  [{example['source']}:{example['line']}]"
+        )
     if report["missing_examples"]:
         lines += ["", "The most frequent entities that were not found:"]
     lines += [f"  {example['count']:4} x {example['entity']}" for example in report["missing_examples"]]

@@ -10,7 +10,9 @@ from sidelight.document import Document
 
 
 def run_demo(
-    output: Annotated[Optional[Path], typer.Option(help="Keep the model in this directory.", show_default=False)] = None,
+    output: Annotated[
+        Optional[Path], typer.Option(help="Keep the model in this directory.", show_default=False)
+    ] = None,
     device: DeviceOption = "auto",
     precision: PrecisionOption = "auto",
 ) -> None:

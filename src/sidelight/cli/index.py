@@ -1,7 +1,7 @@
 """The `index` command."""
 
 from pathlib import Path
-from typing import Annotated, Optional
+from typing import Annotated
 
 import typer
 
@@ -10,7 +10,9 @@ from sidelight.cli.console import print_message
 
 
 def run_index(
-    files: Annotated[list[Path], typer.Argument(help="Text files, datasets, directories or indexes.", show_default=False)],
+    files: Annotated[
+        list[Path], typer.Argument(help="Text files, datasets, directories or indexes.", show_default=False)
+    ],
     output: Annotated[Path, typer.Option(help="The index directory to write.", show_default=False)],
     append: Annotated[bool, typer.Option("--append", help="Add the new passages to an existing index.")] = False,
     resume: model_options.ResumeOption = False,

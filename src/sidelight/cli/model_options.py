@@ -45,11 +45,15 @@ RetrievalOption = Annotated[
 ]
 RetrievalEncoderOption = Annotated[
     Optional[str],
-    typer.Option("--retrieval-encoder", help="The encoder for BERTScore.", show_default=False, rich_help_panel=RESEARCH_PANEL),
+    typer.Option(
+        "--retrieval-encoder", help="The encoder for BERTScore.", show_default=False, rich_help_panel=RESEARCH_PANEL
+    ),
 ]
 LayerOption = Annotated[
     Optional[int],
-    typer.Option("--layer", help="The encoder layer for BERTScore.", show_default=False, rich_help_panel=RESEARCH_PANEL),
+    typer.Option(
+        "--layer", help="The encoder layer for BERTScore.", show_default=False, rich_help_panel=RESEARCH_PANEL
+    ),
 ]
 AlphaOption = Annotated[
     Optional[float],

@@ -51,7 +51,9 @@ def run_score(
     if gold == predicted == Path("-"):
         raise SidelightError("GOLD and PREDICTED are both standard input. Give a file for one of them.")
     options = replace(build_read_options(format, tag_column, text_column, encoding, label_map), strict=strict)
-    scores = score_documents(read_documents(gold, options), read_documents(predicted, replace(options, is_prediction=True)))
+    scores = score_documents(
+        read_documents(gold, options), read_documents(predicted, replace(options, is_prediction=True))
+    )
     if as_json:
         print_json(scores.to_json())
     else:

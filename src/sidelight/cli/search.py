@@ -21,13 +21,21 @@ _CHUNK_QUERIES = 1024
 
 def run_search(
     index: Annotated[Path, typer.Argument(help="A directory that index wrote.", show_default=False)],
-    file: Annotated[Optional[Path], typer.Argument(help="One query per line, or a dataset. - is standard input.", show_default=False)] = None,
-    texts: Annotated[Optional[list[str]], typer.Option("--text", help="A query. Repeatable.", show_default=False)] = None,
+    file: Annotated[
+        Optional[Path],
+        typer.Argument(help="One query per line, or a dataset. - is standard input.", show_default=False),
+    ] = None,
+    texts: Annotated[
+        Optional[list[str]], typer.Option("--text", help="A query. Repeatable.", show_default=False)
+    ] = None,
     top_k: Annotated[int, typer.Option(min=1, help="Hits per query.")] = 5,
     retrieval: model_options.RetrievalOption = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Score every passage.", rich_help_panel=RESEARCH_PANEL)] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Score every passage.", rich_help_panel=RESEARCH_PANEL)
+    ] = False,
     lm_data: Annotated[
-        Optional[Path], typer.Option(help="Text to train the language model on.", show_default=False, rich_help_panel=RESEARCH_PANEL)
+        Optional[Path],
+        typer.Option(help="Text to train the language model on.", show_default=False, rich_help_panel=RESEARCH_PANEL),
     ] = None,
     alpha: model_options.AlphaOption = None,
     retrieval_encoder: model_options.RetrievalEncoderOption = None,
@@ -84,5 +92,7 @@ def _format_text(query: str, hits: list["Hit"]) -> str:
     lines = [typer.style(escape_control_characters(query), bold=True)]
     for hit in hits:
         origin = typer.style(escape_control_characters(f"{hit.source}:{hit.line}"), dim=True)
-        lines.append(f"  {typer.style(f'{hit.score:7.3f}', fg='cyan')}  {escape_control_characters(hit.text)}  {origin}")
+        lines.append(
+            f"  {typer.style(f'{hit.score:7.3f}', fg='cyan')}  {escape_control_characters(hit.text)}  {origin}"
+        )
     return "\n".join(lines if hits else [*lines, "  no hits"])

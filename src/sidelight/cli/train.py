@@ -12,20 +12,35 @@ from sidelight.cli.model_options import RESEARCH_PANEL
 def run_train(
     train: Annotated[list[Path], typer.Argument(help="Annotated files, in any supported format.", show_default=False)],
     output: Annotated[Path, typer.Option(help="The model directory to write.", show_default=False)],
-    dev: Annotated[Optional[Path], typer.Option(help="Annotated file that selects the epoch.", show_default="a tenth of TRAIN")] = None,
+    dev: Annotated[
+        Optional[Path], typer.Option(help="Annotated file that selects the epoch.", show_default="a tenth of TRAIN")
+    ] = None,
     corpus: model_options.CorpusOption = None,
     gazetteer: model_options.GazetteerOption = None,
-    encoder: Annotated[Optional[str], typer.Option(help="Hugging Face NAME or NAME@REVISION, or a directory.", show_default="by script")] = None,
-    epochs: Annotated[Optional[int], typer.Option(help="Passes over the training data.", show_default="by size")] = None,
+    encoder: Annotated[
+        Optional[str],
+        typer.Option(help="Hugging Face NAME or NAME@REVISION, or a directory.", show_default="by script"),
+    ] = None,
+    epochs: Annotated[
+        Optional[int], typer.Option(help="Passes over the training data.", show_default="by size")
+    ] = None,
     resume: model_options.ResumeOption = False,
     overwrite: model_options.OverwriteOption = False,
     retrieval: model_options.RetrievalOption = None,
     alpha: model_options.AlphaOption = None,
-    top_k: Annotated[Optional[int], typer.Option(help="Contexts per sentence.", show_default="by method", rich_help_panel=RESEARCH_PANEL)] = None,
+    top_k: Annotated[
+        Optional[int],
+        typer.Option(help="Contexts per sentence.", show_default="by method", rich_help_panel=RESEARCH_PANEL),
+    ] = None,
     retrieval_encoder: model_options.RetrievalEncoderOption = None,
     layer: model_options.LayerOption = None,
-    seed: Annotated[Optional[int], typer.Option(help="Random seed.", show_default="0", rich_help_panel=RESEARCH_PANEL)] = None,
-    config: Annotated[Optional[Path], typer.Option(help="TOML file of further settings.", show_default=False, rich_help_panel=RESEARCH_PANEL)] = None,
+    seed: Annotated[
+        Optional[int], typer.Option(help="Random seed.", show_default="0", rich_help_panel=RESEARCH_PANEL)
+    ] = None,
+    config: Annotated[
+        Optional[Path],
+        typer.Option(help="TOML file of further settings.", show_default=False, rich_help_panel=RESEARCH_PANEL),
+    ] = None,
     format: read_options.FormatOption = None,
     tag_column: read_options.TagColumnOption = None,
     text_column: read_options.TextColumnOption = None,

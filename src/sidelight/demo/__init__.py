@@ -23,7 +23,9 @@ class DemoResult:
     without_retrieval: list[Document]
 
 
-def train_and_compare(output_directory: Path | None = None, device: str = "auto", precision: str = "auto") -> DemoResult:
+def train_and_compare(
+    output_directory: Path | None = None, device: str = "auto", precision: str = "auto"
+) -> DemoResult:
     """Train on the bundled data. The model is deleted afterwards unless `output_directory` is given."""
     gold = list(read_documents(DATA_DIRECTORY / "test.jsonl"))
     texts = [document.text for document in gold]

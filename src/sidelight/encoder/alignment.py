@@ -4,11 +4,13 @@ A word of a script with spaces is encoded alone, so raw and tokenised text give 
 without spaces is encoded whole, as in pretraining, and characters that share a subword become one tagged word.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+
+import regex
 
 from sidelight.document import Sentence, Span
 from sidelight.encoder.tokenizer import SubwordTokenizer
@@ -18,6 +20,11 @@ MAX_WORD_SUBWORDS = 64
 _MAX_WORD_CHARACTERS = 1000
 _MAX_RUN_WORDS = 256
 _WORD_CACHE_SIZE = 2**16
+# Multilingual vocabularies join a name to a Japanese particle or a bracket ("日本の"), which would hide its boundary.
+_LIKELY_BOUNDARY = regex.compile(
+    r"(?<=\P{Hiragana}い?)(?=[のはをにでがともへやか])|(?<=[のはをにでがともへや])(?=\P{Hiragana})"
+    r"|(?<=[\p{Ps}\p{Pe}])|(?=[\p{Ps}\p{Pe}])"
+)
 
 _AlignedWord = tuple[Span, Sequence[int]]
 
@@ -65,18 +72,30 @@ class WordAligner:
         run_text = text[run_start : run[-1][1]]
         if not any(map(is_unspaced, run_text)) or len(run_text) > _MAX_WORD_CHARACTERS:
             return [((start, end), self._encode_word(text[start:end])) for start, end in run]
-        ids, starts = self.tokenizer.encode_with_offsets(run_text)
-        word_starts = [start for start, _ in run]
-        ids_by_word: dict[int, list[int]] = {0: []}
-        for subword_id, start in zip(ids, starts, strict=True):
-            ids_by_word.setdefault(bisect_right(word_starts, run_start + start) - 1, []).append(subword_id)
-        for index, start in enumerate(word_starts):
-            if start in boundaries and index not in ids_by_word:
-                return self._align_run(text, run[:index], boundaries) + self._align_run(text, run[index:], boundaries)
+        word_starts = [start - run_start for start, _ in run]
+        required_splits = {start for start in word_starts[1:] if start + run_start in boundaries}
+        splits = {match.start() for match in _LIKELY_BOUNDARY.finditer(run_text)}.intersection(word_starts[1:])
+        while True:
+            ids_by_word: dict[int, list[int]] = {0: []}
+            for subword_id, start in self._encode_with_splits(run_text, sorted(splits)):
+                ids_by_word.setdefault(bisect_right(word_starts, start) - 1, []).append(subword_id)
+            missing_splits = required_splits - splits - {word_starts[index] for index in ids_by_word}
+            if not missing_splits:
+                break
+            splits |= missing_splits
         return [
             ((run[first][0], run[end - 1][1]), ids_by_word[first][:MAX_WORD_SUBWORDS])
             for first, end in pairwise([*sorted(ids_by_word), len(run)])
         ]
+
+    def _encode_with_splits(self, text: str, splits: list[int]) -> Iterator[tuple[int, int]]:
+        """Yield each subword id with its offset. A separator is encoded at each of `splits`, and then removed."""
+        pieces = [text[start:end] for start, end in pairwise([0, *splits, len(text)])]
+        separator_offsets = [split + index for index, split in enumerate(splits)]
+        for subword_id, start in zip(*self.tokenizer.encode_with_offsets("|".join(pieces)), strict=True):
+            separator_count = bisect_left(separator_offsets, start)
+            if separator_offsets[separator_count : separator_count + 1] != [start]:
+                yield subword_id, start - separator_count
 
 
 def _split_unspaced_words(text: str, spans: list[Span]) -> Iterator[Span]:

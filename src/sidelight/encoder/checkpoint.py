@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError  # type: ignore[attr-defined]
 from safetensors.torch import load_file
 
 from sidelight.artifacts.manifest import compute_file_checksum, compute_json_checksum, read_json

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import regex
 
@@ -13,6 +14,8 @@ MAX_UNKNOWN_SHARE = 0.1
 _MAX_NON_ASCII_SHARE = 0.01
 _SAMPLE_SIZE = 1000
 _LETTER = regex.compile(r"\p{L}")
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ MULTILINGUAL_ENCODERS = DefaultEncoders(
 )
 
 
-def sample_evenly[Item](items: Sequence[Item]) -> Sequence[Item]:
+def sample_evenly(items: Sequence[Item]) -> Sequence[Item]:
     return items[:: max(1, len(items) // _SAMPLE_SIZE)]
 
 

@@ -16,7 +16,9 @@ class Hardware:
     precision: str
 
     def enable_autocast(self) -> AbstractContextManager:
-        return torch.autocast(self.device.type, torch.bfloat16) if self.precision == "bf16" else nullcontext()
+        if self.precision == "bf16":
+            return torch.autocast(self.device.type, torch.bfloat16)
+        return nullcontext()
 
     def prepare_for_inference(self, module: torch.nn.Module) -> None:
         """Move `module` to the device and store its linear layers in this precision, so autocast need not convert."""

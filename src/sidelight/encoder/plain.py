@@ -52,7 +52,8 @@ def _create_model(config: dict[str, Any], weights: dict[str, torch.Tensor] | Non
     transformers.logging.set_verbosity_error()
     mapping = transformers.MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING if has_classifier else transformers.MODEL_MAPPING
     model_type = config.get("model_type")
-    config_class = transformers.CONFIG_MAPPING[model_type] if model_type in transformers.CONFIG_MAPPING else None
+    is_known = model_type in transformers.CONFIG_MAPPING
+    config_class = transformers.CONFIG_MAPPING[model_type] if is_known else None
     if config_class is None or config_class not in mapping or config_class.from_dict(config).is_encoder_decoder:
         raise SidelightError(
             f"model_type={model_type!r} is not a supported encoder. Choose another, such as roberta-base."

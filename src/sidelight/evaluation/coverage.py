@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sidelight.document import Context, Document
+from sidelight.features.spans import iterate_labelled_sentences
 from sidelight.gazetteer import Gazetteer
 from sidelight.retrieval.bm25 import TextTerms
 from sidelight.retrieval.corpus import Corpus
 from sidelight.retrieval.hashing import hash_bigrams, hash_duplicate_key
-from sidelight.features.spans import iterate_labelled_sentences
 
 _MAX_CHECKED_PASSAGES = 200
 
@@ -37,7 +37,9 @@ def _is_in_corpus(corpus: Corpus, hashes: np.ndarray, sentence_key: int) -> bool
     """Return whether a passage other than a duplicate of the mention's own sentence holds the words `hashes`."""
     terms = hash_bigrams(hashes) if len(hashes) > 1 else hashes
     for shard in corpus.shards if len(terms) else ():
-        postings = [shard.arrays["postings"][start:end] for start, end in zip(*shard.find_posting_ranges(terms), strict=True)]
+        postings = [
+            shard.arrays["postings"][start:end] for start, end in zip(*shard.find_posting_ranges(terms), strict=True)
+        ]
         indices = min(postings, key=len)
         for other in postings:
             indices = indices[np.isin(indices, other, assume_unique=True)]
@@ -52,7 +54,9 @@ def measure_coverage(documents: Sequence[Document], corpus: Corpus, gazetteer: G
     mentions = []
     for document in documents:
         for sentence, entities in iterate_labelled_sentences(document):
-            context_hashes = {value for context in sentence.contexts for value in TextTerms.from_text(context.text).hashes.tolist()}
+            context_hashes = {
+                value for context in sentence.contexts for value in TextTerms.from_text(context.text).hashes.tolist()
+            }
             for entity in entities:
                 hashes = TextTerms.from_text(entity.text).hashes
                 mentions.append(
@@ -61,7 +65,9 @@ def measure_coverage(documents: Sequence[Document], corpus: Corpus, gazetteer: G
                         entity.label,
                         _is_in_corpus(corpus, hashes, hash_duplicate_key(sentence.text)),
                         any(entry.mode != "blocked" for entry in gazetteer.find_entries(entity.text)),
-                        next((context for context in sentence.contexts if _contains_sequence(context.text, hashes)), None),
+                        next(
+                            (context for context in sentence.contexts if _contains_sequence(context.text, hashes)), None
+                        ),
                         len(hashes),
                         sum(value in context_hashes for value in hashes.tolist()),
                     )

@@ -47,7 +47,6 @@ class FeatureBuilder:
     labels: Sequence[str]
     has_corpus_flags: bool = False
     has_gazetteer_flags: bool = False
-    has_name_word_flags: bool = True
 
     def __post_init__(self) -> None:
         self._flagger = flags.GazetteerFlagger(self.gazetteer, self.labels)
@@ -87,8 +86,7 @@ class FeatureBuilder:
                 flags.hash_words(words), self.retriever.corpus
             )
         if self.has_gazetteer_flags and self.gazetteer:
-            if self.has_name_word_flags:
-                word_flags[:, flags.NAME_WORD_COLUMN] = self._flagger.compute_name_word_flags(flags.hash_words(words))
+            word_flags[:, flags.NAME_WORD_COLUMN] = self._flagger.compute_name_word_flags(flags.hash_words(words))
             for match in matches:
                 if match.mode != "blocked":
                     self._flagger.set_match_flags(word_flags, match)

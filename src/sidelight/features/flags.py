@@ -1,4 +1,4 @@
-"""Input flags: indices of learned embeddings that are added to a word's subwords. They are part of the stored format."""
+"""Input flags: indices of learned embeddings that are added to a word's subwords. Stored models depend on them."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -17,13 +17,12 @@ _MARGIN_SHARE = 8
 
 @dataclass(frozen=True)
 class WindowBuilder:
-    """Builds windows of at most `max_length` subwords. Contexts get what the sentence leaves, up to `context_budget`."""
+    """A window has at most `max_length` subwords. Contexts get what the sentence leaves, up to `context_budget`."""
 
     tokenizer: SubwordTokenizer
     max_length: int
     context_budget: int | None
     has_context_flags: bool
-    has_links: bool = False
 
     @property
     def capacity(self) -> int:
@@ -65,21 +64,8 @@ class WindowBuilder:
         first_piece = 1 + tagged_range.start - read_range.start
         starts = np.cumsum(lengths) - lengths
         word_positions = starts[first_piece : first_piece + tagged_range.stop - tagged_range.start]
-        links = []
-        if self.has_links:
-            for j, (word, _) in enumerate(context):
-                if len(word) > 2 and word.lower() not in ("the", "and", "for", "with", "that", "this", "you", "was"):
-                    links += [
-                        (i, starts[len(sentence_ids) + 2 + j])
-                        for i, w in enumerate(features.text.words[tagged_range])
-                        if w.lower() == word.lower()
-                    ]
-        return Window(
-            np.fromiter(chain.from_iterable(pieces), np.int32),
-            piece_flags.repeat(lengths, axis=0),
-            word_positions,
-            np.array(links, np.int64).reshape(-1, 2),
-        )
+        subword_ids = np.fromiter(chain.from_iterable(pieces), np.int32)
+        return Window(subword_ids, piece_flags.repeat(lengths, axis=0), word_positions)
 
 
 def _compute_context_flags(sentence_words: list[str], context_words: list[str]) -> list[int]:

@@ -47,7 +47,12 @@ def decode_sentences(
     for sentence, (first, end) in zip(sentences, pairwise([0, *accumulate(lengths)]), strict=True):
         sentence_tags = tags[first:end]
         spans = [
-            (span, posterior.compute_span_probability(first + span.start, sentence_tags[span.start : span.end], tag_set.continues))
+            (
+                span,
+                posterior.compute_span_probability(
+                    first + span.start, sentence_tags[span.start : span.end], tag_set.continues
+                ),
+            )
             for span in tag_set.decode_spans(sentence_tags)
         ]
         results.append(_apply_rules(spans, sentence.matches, posterior.marginals[first:end], tag_set))

@@ -41,7 +41,6 @@ class ModelSettings:
     has_gazetteer_flags: bool = False
     entity_bias: float = 0.0
     entity_bias_without_corpus: float = 0.0
-    variant: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,20 +69,17 @@ class Model:
             self.retriever,
             self.gazetteer,
             self.tag_set.labels,
-            self.settings.has_corpus_flags and "nocorpusflags" not in self.settings.variant,
+            self.settings.has_corpus_flags,
             self.settings.has_gazetteer_flags,
-            "nonamewords" not in self.settings.variant,
         )
 
     @cached_property
     def window_builder(self) -> WindowBuilder:
-        self.network.uses_flag_head = "flaghead" in self.settings.variant
         return WindowBuilder(
             self.feature_builder.aligner.tokenizer,
             self.network.encoder.max_length,
             self.retriever.settings.subword_budget,
-            self.settings.has_corpus_flags and "nosharedflags" not in self.settings.variant,
-            "links" in self.settings.variant,
+            self.settings.has_corpus_flags,
         )
 
     def save(self, directory: Path, job_checksum: str | None = None) -> None:

@@ -34,7 +34,9 @@ class Tagger:
         self.hardware = hardware
         self.fingerprint = fingerprint
         self.training_record = model.training_record
-        forced_labels = {entry.label for entry in self.model.gazetteer.entries if entry.mode == "forced" and entry.label}
+        forced_labels = {
+            entry.label for entry in self.model.gazetteer.entries if entry.mode == "forced" and entry.label
+        }
         self.labels = sorted({*model.tag_set.labels, *forced_labels})
         self._trained_gazetteer = model.gazetteer
         self._has_added_names = bool(added_gazetteer)

@@ -27,7 +27,6 @@ class Window:
     subword_ids: np.ndarray
     flags: np.ndarray
     word_positions: np.ndarray
-    links: np.ndarray
 
 
 class Network(nn.Module):
@@ -36,9 +35,6 @@ class Network(nn.Module):
         self.encoder = encoder
         self.flag_embeddings = nn.Parameter(torch.zeros(flag_count, encoder.get_word_embeddings().embedding_dim))
         self.head = nn.Linear(encoder.hidden_size, len(tag_set.tags))
-        self.link_head = nn.Parameter(torch.zeros(encoder.hidden_size, len(tag_set.tags)))
-        self.flag_head = nn.Parameter(torch.zeros(flag_count, len(tag_set.tags)))
-        self.uses_flag_head = False
         self.crf = ConditionalRandomField(tag_set)
 
     def compute_emissions(self, windows: Sequence[Window], hardware: Hardware) -> torch.Tensor:
@@ -53,29 +49,10 @@ class Network(nn.Module):
         if flags.any():
             flag_indices = torch.from_numpy(flags).to(hardware.device, torch.int64)
             input_offsets = nn.functional.embedding(flag_indices, self.flag_embeddings, padding_idx=0).sum(dim=1)
-        word_starts = np.cumsum([0, *(len(window.word_positions) for window in windows[:-1])])
-        links = np.concatenate(
-            [w.links + np.array([a, b]) for w, a, b in zip(windows, word_starts, starts, strict=True)]
-        )
-        all_positions = np.concatenate([positions, links[:, 1]])
+        output_positions = torch.from_numpy(positions).to(hardware.device)
         with hardware.enable_autocast():
-            vectors = self.encoder.encode_batch(
-                batch, torch.from_numpy(all_positions).to(hardware.device), None, input_offsets
-            )
-        vectors = vectors.float()
-        emissions = self.head(vectors[: len(positions)])
-        if len(links):
-            weights = np.zeros((len(positions), len(links)), np.float32)
-            weights[links[:, 0], np.arange(len(links))] = 1 / np.bincount(links[:, 0])[links[:, 0]]
-            linked = vectors[len(positions) :]
-            weight_tensor = torch.from_numpy(weights).to(hardware.device)
-            emissions = emissions * (1 - 0.5 * weight_tensor.sum(1, keepdim=True)) + 0.5 * weight_tensor @ (
-                self.head(linked) + linked @ self.link_head
-            )
-        if self.uses_flag_head and flags.any():
-            word_flags = torch.from_numpy(flags[positions]).to(hardware.device, torch.int64)
-            emissions = emissions + nn.functional.embedding(word_flags, self.flag_head, padding_idx=0).sum(dim=1)
-        return emissions
+            vectors = self.encoder.encode_batch(batch, output_positions, input_offsets=input_offsets)
+        return self.head(vectors.float())
 
     @torch.inference_mode()
     def predict_emissions(self, windows: Sequence[Window], hardware: Hardware) -> np.ndarray:

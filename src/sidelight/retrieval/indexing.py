@@ -1,10 +1,9 @@
 """Building of a stored index."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sidelight.artifacts.job import check_job_directory, is_job_finished, run_job
 from sidelight.artifacts.manifest import (
@@ -27,8 +26,6 @@ from sidelight.segmentation import Segmenter
 if TYPE_CHECKING:
     from sidelight.encoder.hardware import Hardware
     from sidelight.retrieval.token_vectors import TokenEncoder
-
-logger = logging.getLogger(__name__)
 
 _SAMPLE_SIZE = 500
 
@@ -114,12 +111,21 @@ def build_index(
             base = read_json(output_directory / MANIFEST_NAME)["content"]
         corpus = read_corpus(paths, options, open_shards(output_directory, base["shards"]), output_directory)
         files = [output_directory / f"{shard.name}.safetensors" for shard in corpus.shards]
-        content = {"shards": [shard.name for shard in corpus.shards], "vectors": None, "job_checksum": compute_json_checksum(inputs)}
+        content: dict[str, Any] = {
+            "shards": [shard.name for shard in corpus.shards],
+            "vectors": None,
+            "job_checksum": compute_json_checksum(inputs),
+        }
         if has_vectors:
             from sidelight.encoder.hardware import select_hardware
 
             encoder = select_token_encoder(
-                retrieval_encoder, layer, [output_directory] * append + list(paths), sample_sentences(corpus), select_hardware(device, precision), allow_pickle
+                retrieval_encoder,
+                layer,
+                [output_directory] * append + list(paths),
+                sample_sentences(corpus),
+                select_hardware(device, precision),
+                allow_pickle,
             )
             files.append(encoder.save(output_directory))
             files += [output_directory / name for name in encoder.encode_corpus(corpus, output_directory)]
@@ -131,4 +137,6 @@ def build_index(
 def _check_paths(paths: Sequence[Path], output_directory: Path) -> None:
     for path in paths:
         if output_directory.resolve().is_relative_to(path.resolve()):
-            raise SidelightError(f"--output {output_directory} is the input {path} or is inside it. Choose another directory, or use --append.")
+            raise SidelightError(
+                f"--output {output_directory} is the input {path} or is inside it. Choose another directory."
+            )

@@ -39,7 +39,13 @@ def open_searcher(
     corpus = Corpus(open_shards(index_directory, content["shards"]))
     if retrieval == "auto":
         has_vectors = content["vectors"] or retrieval_encoder
-        retrieval = "bertscore-perplexity" if language_model_texts or alpha is not None else "bertscore" if has_vectors else "bm25"
+        retrieval = (
+            "bertscore-perplexity"
+            if language_model_texts or alpha is not None
+            else "bertscore"
+            if has_vectors
+            else "bm25"
+        )
     if retrieval == "bm25":
         return Bm25Searcher(corpus, exact)
     if retrieval == "random":
@@ -52,9 +58,14 @@ def open_searcher(
     from sidelight.retrieval.exact_search import ExactSearcher
 
     hardware = select_hardware(device, precision)
-    encoder = select_token_encoder(retrieval_encoder, layer, [index_directory], sample_sentences(corpus), hardware, allow_pickle)
+    encoder = select_token_encoder(
+        retrieval_encoder, layer, [index_directory], sample_sentences(corpus), hardware, allow_pickle
+    )
     if encoder.source.fingerprint != (content["vectors"] or {}).get("fingerprint"):
-        logger.warning("The index has no vectors of %s, so they are computed now. `index --retrieval bertscore` stores them.", encoder.source.name)
+        logger.warning(
+            "The index has no vectors of %s, so they are computed now. `index --retrieval bertscore` stores them.",
+            encoder.source.name,
+        )
     language_model = KneserNeyModel.fit(list(language_model_texts)) if uses_perplexity else None
     settings = RetrievalSettings(retrieval) if alpha is None else RetrievalSettings(retrieval, alpha=alpha)
     return ExactSearcher(corpus, encoder, language_model, settings)

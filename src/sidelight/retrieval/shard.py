@@ -76,7 +76,7 @@ def build_passage_arrays(passages: Sequence[Passage]) -> tuple[str, Arrays]:
     """Return the shard's name and the arrays that hold `passages`."""
     encoded_texts = [encode_text(passage.text) for passage in passages]
     source_indices: defaultdict[str, int] = defaultdict(count().__next__)
-    arrays = {
+    arrays: Arrays = {
         "text": np.frombuffer(b"".join(encoded_texts), np.uint8),
         "text_offsets": np.cumsum([0, *map(len, encoded_texts)]).astype(np.uint32),
         "lines": np.array([passage.line for passage in passages], np.uint32),

@@ -13,11 +13,11 @@ from scipy.fft import dct
 from sidelight.artifacts.array_file import map_arrays, write_arrays
 from sidelight.artifacts.job import check_disk_space
 from sidelight.artifacts.manifest import compute_json_checksum, link_files
+from sidelight.encoder.base import Encoder
 from sidelight.encoder.batching import Batch, group_by_length
 from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, read_config, resolve_checkpoint
 from sidelight.encoder.hardware import Hardware
 from sidelight.encoder.loading import create_encoder, load_pretrained_encoder, load_stored_weights, store_module
-from sidelight.encoder.base import Encoder
 from sidelight.encoder.tokenizer import load_tokenizer
 from sidelight.errors import SidelightError
 from sidelight.progress import track_progress
@@ -64,7 +64,9 @@ class TokenEncoder:
             layer = _BEST_LAYERS.get(name.partition("@")[0].rpartition("/")[2], encoder.layer_count)
         if not 1 <= layer <= encoder.layer_count:
             raise SidelightError(f"--layer {layer} is out of range. {name} has layers 1 to {encoder.layer_count}.")
-        source = VectorSource(get_public_name(name), layer, compute_json_checksum([compute_checkpoint_checksum(directory), layer]))
+        source = VectorSource(
+            get_public_name(name), layer, compute_json_checksum([compute_checkpoint_checksum(directory), layer])
+        )
         return cls(encoder, source, directory, hardware)
 
     @classmethod
@@ -94,7 +96,8 @@ class TokenEncoder:
         """Return [subword, hidden] for each text, special tokens included. A long text is encoded in pieces."""
         prefix, suffix = self.tokenizer.prefix_ids, self.tokenizer.suffix_ids
         capacity = self._encoder.max_length - len(prefix) - len(suffix)
-        sequences, piece_ranges = [], []
+        sequences: list[np.ndarray] = []
+        piece_ranges = []
         for ids in self.tokenizer.encode_texts([text.strip() for text in texts]):
             pieces = [ids[start : start + capacity] for start in range(0, len(ids) or 1, capacity)]
             piece_ranges.append(range(len(sequences), len(sequences) + len(pieces)))

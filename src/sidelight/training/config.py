@@ -43,10 +43,6 @@ class TrainingConfig(BaseModel):
     context_dropout: float | None = Field(None, ge=0, le=1)
     consistency_weight: float | None = Field(None, ge=0)
     gazetteer_dropout: float = Field(0.2, ge=0, le=1)
-    name_substitution: float = 0.0
-    averaging: float = 0.0
-    variant: str = ""
-    layer_decay: float = 1.0
 
 
 def build_config(config_path: Path | None, settings: dict[str, Any]) -> TrainingConfig:
@@ -55,7 +51,9 @@ def build_config(config_path: Path | None, settings: dict[str, Any]) -> Training
         file_values = tomllib.loads(config_path.read_text(encoding="utf-8-sig")) if config_path else {}
     except ValueError as error:
         raise SidelightError(f"{config_path} is not valid TOML: {error}. Correct that line.") from error
-    given_values = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items() if value is not None}
+    given_values = {
+        key: str(value) if isinstance(value, Path) else value for key, value in settings.items() if value is not None
+    }
     values = {key.replace("-", "_"): value for key, value in file_values.items()} | given_values
     try:
         return TrainingConfig(**values)
@@ -64,6 +62,8 @@ def build_config(config_path: Path | None, settings: dict[str, Any]) -> Training
         key = str(detail["loc"][0])
         location = "" if key in given_values else f"{config_path}: "
         if detail["type"] == "extra_forbidden":
-            raise SidelightError(f"{location}{key} is not a setting. Use: {', '.join(TrainingConfig.model_fields)}.") from error
+            raise SidelightError(
+                f"{location}{key} is not a setting. Use: {', '.join(TrainingConfig.model_fields)}."
+            ) from error
         requirement = "Give a number from 0 to 1" if key == "alpha" else detail["msg"]
         raise SidelightError(f"{location}{key}={detail['input']!r} is not valid. {requirement}.") from error

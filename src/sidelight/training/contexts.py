@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sidelight.artifacts.manifest import read_json, write_json
 from sidelight.document import Context, Document
+from sidelight.features.spans import iterate_labelled_sentences
 from sidelight.progress import track_progress
 from sidelight.retrieval.corpus import Corpus
 from sidelight.retrieval.entity_prior import FOLD_COUNT, LabelledText, fit_entity_prior
@@ -14,7 +15,6 @@ from sidelight.retrieval.language_model import KneserNeyModel
 from sidelight.retrieval.retriever import Retriever
 from sidelight.retrieval.settings import RetrievalSettings
 from sidelight.retrieval.token_vectors import TokenEncoder
-from sidelight.features.spans import iterate_labelled_sentences
 from sidelight.training.dataset import Dataset
 
 _CHUNK_SENTENCES = 512
@@ -25,7 +25,10 @@ def get_fold(document: Document) -> int:
 
 
 def fit_retriever(
-    documents: Sequence[Document], settings: RetrievalSettings, corpus: Corpus, token_encoder: TokenEncoder | None = None
+    documents: Sequence[Document],
+    settings: RetrievalSettings,
+    corpus: Corpus,
+    token_encoder: TokenEncoder | None = None,
 ) -> tuple[Retriever, list[Retriever]]:
     """Return the retriever for new text, and those for the folds of `documents`, which exclude their fold's labels."""
     retriever = Retriever(settings, corpus, token_encoder=token_encoder)
@@ -53,7 +56,9 @@ def attach_dataset_contexts(
     groups: list[list[int]] = [[] for _ in retrievers]
     for index, document in enumerate(documents):
         groups[get_fold(document) % len(fold_retrievers) if index < len(dataset.train) else -1].append(index)
-    with track_progress("Retrieving contexts", sum(len(document.sentences) for document in documents)) as advance_progress:
+    with track_progress(
+        "Retrieving contexts", sum(len(document.sentences) for document in documents)
+    ) as advance_progress:
         for group_retriever, group in zip(retrievers, groups, strict=True):
             for indices in _split_chunks(group, documents):
                 cache_path = cache_directory and cache_directory / f"contexts-{indices[0]}.json"

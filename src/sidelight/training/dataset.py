@@ -72,7 +72,9 @@ def read_dataset(train_paths: Sequence[Path], dev_path: Path | None, options: Re
 
 def _check_training_data(source: str, sentence_count: int, label_counts: Counter[str]) -> None:
     if sentence_count < MIN_SENTENCE_COUNT:
-        raise SidelightError(f"{source} has {sentence_count} sentences. Give at least {MIN_SENTENCE_COUNT} to train on.")
+        raise SidelightError(
+            f"{source} has {sentence_count} sentences. Give at least {MIN_SENTENCE_COUNT} to train on."
+        )
     if not label_counts:
         raise SidelightError(f"{source} has no entities. Label at least one, or select the column with --tag-column.")
     if len(label_counts) > MAX_LABEL_COUNT:

@@ -8,10 +8,9 @@ import numpy as np
 
 from sidelight.document import Document, Entity, Sentence
 from sidelight.features.builder import SentenceFeatures
-from sidelight.features.spans import find_word_range
+from sidelight.features.spans import find_word_range, iterate_labelled_sentences
 from sidelight.inference.model import Model
 from sidelight.network.tag_set import WordSpan
-from sidelight.features.spans import iterate_labelled_sentences
 
 _MAX_EXAMPLE_WORDS = 1000
 _BUCKET_BATCHES = 8
@@ -32,7 +31,9 @@ def build_examples(documents: Sequence[Document], model: Model) -> list[Example]
             boundaries = [offset for entity in entities for offset in (entity.start, entity.end)]
             features = model.feature_builder.build_features(sentence, boundaries)
             word_spans = features.text.spans
-            spans = [WordSpan(*find_word_range(word_spans, entity.start, entity.end), entity.label) for entity in entities]
+            spans = [
+                WordSpan(*find_word_range(word_spans, entity.start, entity.end), entity.label) for entity in entities
+            ]
             if word_spans:
                 examples.append(Example(features, model.tag_set.encode_spans(spans, len(word_spans))))
     return examples
@@ -54,9 +55,11 @@ def _split_long_sentence(sentence: Sentence, entities: Sequence[Entity]) -> Iter
         first = end
 
 
-def shuffle_into_batches(examples: Sequence[Example], batch_size: int, generator: np.random.Generator) -> list[list[Example]]:
+def shuffle_into_batches(
+    examples: Sequence[Example], batch_size: int, generator: np.random.Generator
+) -> list[list[Example]]:
     """Return batches in random order. Examples are sorted by length inside buckets of a few batches."""
-    batches = []
+    batches: list[list[Example]] = []
     for bucket in batched(generator.permutation(len(examples)).tolist(), batch_size * _BUCKET_BATCHES):
         ordered = sorted((examples[index] for index in bucket), key=lambda example: len(example.tags))
         batches += map(list, batched(ordered, batch_size))

@@ -28,15 +28,11 @@ _TABLE_HEADER = "epoch      loss  dev precision  dev recall  dev F1  seconds"
 
 
 def create_optimizer(parameters: dict[str, torch.nn.Parameter], config: TrainingConfig) -> Optimizer:
-    groups: dict[tuple[float | None, float], list[torch.nn.Parameter]] = {}
-    import re
-    top = max([int(m[1]) for name in parameters if (m := re.search(r"layers\.(\d+)", name))], default=0)
+    """The encoder, the CRF and the other new parameters have separate learning rates. Vectors have no decay."""
+    rates = {"encoder": config.learning_rate, "crf": config.crf_learning_rate}
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for name, parameter in parameters.items():
-        rates = {"encoder": config.learning_rate, "crf": config.crf_learning_rate, "flag_head": config.crf_learning_rate}
-        rate = rates.get(name.split(".")[0], config.head_learning_rate)
-        if name.startswith("encoder"):
-            m = re.search(r"layers\.(\d+)", name)
-            rate *= config.layer_decay ** (top - (int(m[1]) if m else -1))
+        rate = rates.get(name.partition(".")[0]) or config.head_learning_rate
         groups.setdefault((rate, config.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
     return Optimizer(groups)
 
@@ -48,7 +44,6 @@ def _make_deterministic(device: torch.device) -> Iterator[None]:
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
-        torch.utils.deterministic.fill_uninitialized_memory = False
     try:
         yield
     finally:
@@ -58,13 +53,17 @@ def _make_deterministic(device: torch.device) -> Iterator[None]:
 
 def _format_result(result: EpochResult) -> str:
     scores = ["-" if score is None else f"{100 * score:.2f}" for score in (result.precision, result.recall, result.f1)]
-    return f"{result.epoch:5}  {result.loss:8.4f}  {scores[0]:>13}  {scores[1]:>10}  {scores[2]:>6}  {result.seconds:7.0f}"
+    return (
+        f"{result.epoch:5}  {result.loss:8.4f}  {scores[0]:>13}  {scores[1]:>10}  {scores[2]:>6}  {result.seconds:7.0f}"
+    )
 
 
 class Trainer:
     """Trains the network of `objective`. With `selects_epoch` it keeps the best epoch on dev, otherwise the last."""
 
-    def __init__(self, objective: Objective, validator: Validator, selects_epoch: bool, checkpoint_directory: Path) -> None:
+    def __init__(
+        self, objective: Objective, validator: Validator, selects_epoch: bool, checkpoint_directory: Path
+    ) -> None:
         self._objective, self._validator, self._selects_epoch = objective, validator, selects_epoch
         self._config, self._network = objective.config, objective.model.network.to(objective.hardware.device)
         self._network.encoder.requires_grad_(True)
@@ -73,9 +72,8 @@ class Trainer:
         self._state = TrainingState(parameters, create_optimizer(parameters, self._config))
         self._checkpoint_path = checkpoint_directory / "state.safetensors"
         self._next_checkpoint_time = time.monotonic() + self._config.checkpoint_interval_seconds
-        self._average = None
 
-    def train(self, examples: Sequence[Example], augment=None) -> Progress:
+    def train(self, examples: Sequence[Example]) -> Progress:
         config, state = self._config, self._state
         assert config.epochs and config.batch_size
         if self._checkpoint_path.exists():
@@ -83,8 +81,11 @@ class Trainer:
             logger.info("Resuming after step %d.", state.progress.step)
         # Two checkpoints of four copies of the parameters exist while one replaces the other.
         checkpoint_count = 2 - self._checkpoint_path.exists()
-        check_disk_space(self._checkpoint_path.parent, checkpoint_count * 4 * sum(value.nbytes for value in state.parameters.values()))
-        batch_count = math.ceil((len(examples) + (len(augment(0)) if augment else 0)) / config.batch_size)
+        check_disk_space(
+            self._checkpoint_path.parent,
+            checkpoint_count * 4 * sum(value.nbytes for value in state.parameters.values()),
+        )
+        batch_count = math.ceil(len(examples) / config.batch_size)
         step_count = config.epochs * batch_count
         logger.info("\n".join([_TABLE_HEADER, *map(_format_result, state.progress.history)]))
         with (
@@ -92,7 +93,11 @@ class Trainer:
             track_progress("Training", step_count - state.progress.step) as advance_progress,
         ):
             for epoch in range(len(state.progress.history), config.epochs):
-                batches = shuffle_into_batches([*examples, *(augment(epoch) if augment else [])], config.batch_size, np.random.default_rng([config.seed, 0, epoch]))
+                batches = shuffle_into_batches(
+                    examples,
+                    config.batch_size,
+                    np.random.default_rng([config.seed, 0, epoch]),
+                )
                 for batch in batches[state.progress.step - epoch * batch_count :]:
                     self.run_step(batch, compute_rate_factor(state.progress.step, step_count, config.warmup_share))
                     self._save_checkpoint_if_due()
@@ -110,31 +115,22 @@ class Trainer:
         if not math.isfinite(loss):
             raise SidelightError(f"Training diverged at step {progress.step}. Set a lower learning_rate with --config.")
         optimizer.apply_gradients(rate_factor)
-        if self._config.averaging:
-            values = [v.data for v in self._state.parameters.values()]
-            self._average = self._average or [v.clone() for v in values]
-            torch._foreach_lerp_(self._average, values, min(1.0, self._config.averaging / (progress.step + 1)))
         progress.step += 1
         progress.epoch_loss += loss
         progress.epoch_seconds += time.monotonic() - start_time
 
-    def _swap(self):
-        if self._average:
-            for i, v in enumerate(self._state.parameters.values()):
-                v.data, self._average[i] = self._average[i], v.data
-
     def _finish_epoch(self, batch_count: int) -> None:
         state, progress, validator = self._state, self._state.progress, self._validator
-        self._swap()
         counts = validator.score_emissions(validator.compute_emissions()) if validator.has_entities else None
         scores = (counts.precision, counts.recall, counts.f1) if counts else (None, None, None)
-        result = EpochResult(len(progress.history) + 1, progress.epoch_loss / batch_count, *scores, progress.epoch_seconds)
+        result = EpochResult(
+            len(progress.history) + 1, progress.epoch_loss / batch_count, *scores, progress.epoch_seconds
+        )
         logger.info(_format_result(result))
         if not self._selects_epoch or all((result.f1 or 0) >= (other.f1 or 0) for other in progress.history):
             progress.best_epoch = result.epoch
             if self._selects_epoch:
                 state.best_parameters = {name: value.detach().clone() for name, value in state.parameters.items()}
-        self._swap()
         progress.history.append(result)
         progress.epoch_loss = progress.epoch_seconds = 0.0
 

@@ -49,12 +49,16 @@ class Optimizer(torch.optim.AdamW):
             return
         state = self.state[parameter]
         if not state:
-            state.update(step=torch.tensor(0.0), exp_avg=torch.zeros_like(parameter), exp_avg_sq=torch.zeros_like(parameter))
+            state.update(
+                step=torch.tensor(0.0), exp_avg=torch.zeros_like(parameter), exp_avg_sq=torch.zeros_like(parameter)
+            )
         step = int(state["step"].add_(1))
         second_correction = 1 - _SECOND_DECAY**step
         step_size = rate * math.sqrt(second_correction) / (1 - _FIRST_DECAY**step)
         tensors = parameter, parameter.grad, state["exp_avg"], state["exp_avg_sq"]
-        for values, gradient, first, second in zip(*(tensor.view(-1).split(_CHUNK_ELEMENTS) for tensor in tensors), strict=True):
+        for values, gradient, first, second in zip(
+            *(tensor.view(-1).split(_CHUNK_ELEMENTS) for tensor in tensors), strict=True
+        ):
             gradient.mul_(gradient_scale)
             first.lerp_(gradient, 1 - _FIRST_DECAY)
             second.mul_(_SECOND_DECAY).addcmul_(gradient, gradient, value=1 - _SECOND_DECAY)

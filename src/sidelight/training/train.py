@@ -10,7 +10,6 @@ import torch
 
 from sidelight.artifacts.job import check_job_directory, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
-from sidelight.encoder.alignment import WordAligner
 from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, resolve_checkpoint
 from sidelight.encoder.defaults import check_vocabulary, select_default_encoders
 from sidelight.encoder.hardware import Hardware, select_hardware
@@ -77,7 +76,9 @@ def train_tagger(
     corpus_checksum = compute_corpus_checksum(corpus_paths)
     names = read_gazetteer(list_paths(gazetteer), file_options) if gazetteer else Gazetteer()
     model = create_model(dataset, given_config, names, corpus_paths, hardware, allow_pickle)
-    full_config = fill_defaults(given_config, len(dataset.sentences), model.network.encoder, model.retriever.settings.method)
+    full_config = fill_defaults(
+        given_config, len(dataset.sentences), model.network.encoder, model.retriever.settings.method
+    )
     inputs = {
         "the training data": compute_data_checksum(dataset.train),
         "the dev data": compute_data_checksum(dataset.dev),
@@ -92,13 +93,22 @@ def train_tagger(
             model = job.fit_model(*job.fit_retrieval(model, dataset, corpus_paths, file_options))
             model.save(directory, compute_json_checksum(inputs))
             write_model_card(model, directory)
-        logger.info("Saved to %s. Your text in it:\n%s", directory, "\n".join(f"  {line}" for line in describe_stored_text(model)))
+        logger.info(
+            "Saved to %s. Your text in it:\n%s",
+            directory,
+            "\n".join(f"  {line}" for line in describe_stored_text(model)),
+        )
     del model
     return load_tagger(directory, device=device, precision=precision)
 
 
 def create_model(
-    dataset: Dataset, config: TrainingConfig, gazetteer: Gazetteer, corpus_paths: list[Path], hardware: Hardware, allow_pickle: bool
+    dataset: Dataset,
+    config: TrainingConfig,
+    gazetteer: Gazetteer,
+    corpus_paths: list[Path],
+    hardware: Hardware,
+    allow_pickle: bool,
 ) -> Model:
     """Return an untrained model whose retriever has no corpus yet. Every encoder is loaded and checked here."""
     sentences = dataset.sentences
@@ -119,7 +129,7 @@ def create_model(
         dataset.segmenter,
         Retriever(retrieval, token_encoder=token_encoder),
         gazetteer,
-        ModelSettings(has_corpus_flags=retrieval.method == "bm25", has_gazetteer_flags=bool(gazetteer), variant=config.variant),
+        ModelSettings(has_corpus_flags=retrieval.method == "bm25", has_gazetteer_flags=bool(gazetteer)),
         collect_training_links(dataset.train),
         TrainingRecord.from_documents(dataset.train),
         {"encoder": get_public_name(name), "sentence_count": len(sentences)},
@@ -160,11 +170,15 @@ class TrainingJob:
             *(self.hardware.device, self.hardware.precision),
         )
         if not dataset.can_select_settings:
-            logger.info("The dev set has fewer than %d entities, so the last epoch is kept and nothing is tuned.", MIN_DEV_ENTITY_COUNT)
+            logger.info(
+                "The dev set has fewer than %d entities, so the last epoch is kept and nothing is tuned.",
+                MIN_DEV_ENTITY_COUNT,
+            )
         validator = Validator(dataset.dev, model, self.hardware)
-        trainer = Trainer(Objective(model, config, self.hardware), validator, dataset.can_select_settings, self.checkpoint_directory)
-        from sidelight.training.substitution import make_augmenter
-        progress = trainer.train(build_examples(dataset.train, model), make_augmenter(dataset, model, config) if config.name_substitution else None)
+        trainer = Trainer(
+            Objective(model, config, self.hardware), validator, dataset.can_select_settings, self.checkpoint_directory
+        )
+        progress = trainer.train(build_examples(dataset.train, model))
         summary = {
             "config": config.model_dump(exclude={"encoder", "retrieval_encoder"}),
             "best_epoch": progress.best_epoch,
@@ -183,8 +197,12 @@ class TrainingJob:
         comparison = f" with the corpus and {100 * plain.f1:.2f} without it" if retriever.corpus else ""
         logger.info("Kept epoch %d. Dev F1 is %.2f%s.", model.summary["best_epoch"], 100 * full.f1, comparison)
         if self.config.retrieval == "auto" and retriever.corpus and full.f1 <= plain.f1:
-            logger.warning("The corpus does not help on the dev set, so the model is saved without it and tags with no context.")
-            retriever = replace(retriever, corpus=Corpus(), settings=replace(retriever.settings, document_mentions=0, neighbor_words=0))
+            logger.warning(
+                "The corpus does not help on the dev set, so the model is saved without it and tags with no context."
+            )
+            retriever = replace(
+                retriever, corpus=Corpus(), settings=replace(retriever.settings, document_mentions=0, neighbor_words=0)
+            )
             summary["dev_f1"] = plain.f1
         settings = replace(model.settings, entity_bias=full.entity_bias, entity_bias_without_corpus=plain.entity_bias)
         return replace(model, retriever=retriever, settings=settings, summary=model.summary | summary)
