@@ -87,7 +87,8 @@ def test_contexts_of_a_clner_file_decide_the_label(tmp_path, tiny_encoder_direct
 
 def test_auto_drops_a_corpus_that_does_not_help(tmp_path, run_command, data_directory, tiny_encoder_directory):
     (tmp_path / "config.toml").write_text("learning_rate = 3e-3\nhead_learning_rate = 1e-2\nepochs = 8\n")
-    options = ["--dev", data_directory / "dev.conll", "--corpus", data_directory / "corpus.txt"]
+    (tmp_path / "corpus.txt").write_text("Preheat the oven\nStir the sauce slowly\n")
+    options = ["--dev", data_directory / "dev.conll", "--corpus", tmp_path / "corpus.txt"]
     options += [
         "--encoder",
         tiny_encoder_directory,

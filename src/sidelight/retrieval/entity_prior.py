@@ -15,11 +15,12 @@ import numpy as np
 from sidelight.document import Span
 from sidelight.retrieval.bm25 import TextTerms
 from sidelight.retrieval.corpus import Corpus
+from sidelight.segmentation import is_unspaced
 
 FOLD_COUNT = 10
-_SHAPE_FEATURE_COUNT, _LEXICON_FEATURE_COUNT = 13, 4
-# For a model that was trained without retrieval: capitalised words that are not first, and rare words.
-_DEFAULT_WEIGHTS = (-3.0, 1.0, 2.5, *[0.0] * 10, 1.5, 0.0, 0.0, 0.0, 0.0)
+_SHAPE_FEATURE_COUNT, _LEXICON_FEATURE_COUNT = 14, 4
+# For a model that was trained without retrieval: capitalised words, kanji and katakana, and rare words.
+_DEFAULT_WEIGHTS = (-3.0, 1.0, 2.5, *[0.0] * 8, 1.5, -2.0, 0.5, 1.5, 0.0, 0.0, 0.0, 0.0)
 _NEWTON_STEP_COUNT = 12
 
 Lexicon = dict[int, tuple[int, int]]
@@ -47,6 +48,7 @@ def _describe_shape(text: str, index: int, start: int, end: int) -> tuple[float,
         "@" in previous,
         "#" in previous,
         previous[-1:] in ("/", ".", ":"),
+        is_unspaced(word),
         "ぁ" <= word[0] <= "ゖ",
         "ァ" <= word[0] <= "ー",
     )
