@@ -1,5 +1,6 @@
 """The packed and plain encoders against the forward pass of transformers."""
 
+import re
 import shutil
 
 import numpy as np
@@ -48,6 +49,21 @@ def test_output_equals_transformers_before_and_after_storage(tmp_path, model_typ
             torch.testing.assert_close(
                 module.encode_batch(batch, positions, layer), expected[positions], atol=1e-4, rtol=0
             )
+
+
+@pytest.mark.parametrize(
+    ("word_embeddings", "layer_count", "expected"),
+    [
+        (False, 0, set()),
+        (True, 0, {"word_embeddings"}),
+        (True, 1, {"word_embeddings", "position_embeddings", "embedding_norm", "layers.0"}),
+    ],
+)
+def test_frozen_parameters(tiny_encoder_directory, word_embeddings, layer_count, expected):
+    encoder = load_pretrained_encoder(tiny_encoder_directory)
+    encoder.freeze_parameters(word_embeddings, layer_count)
+    frozen_names = [name for name, parameter in encoder.named_parameters() if not parameter.requires_grad]
+    assert {re.match(r"layers.\d+|\w+", name)[0] for name in frozen_names} == expected
 
 
 def test_dropout_drops_the_given_share_and_keeps_the_mean():

@@ -1,5 +1,6 @@
 """The interface that the packed and the plain encoder share."""
 
+import re
 from abc import ABC, abstractmethod
 
 import torch
@@ -20,6 +21,15 @@ class Encoder(torch.nn.Module, ABC):
 
     @abstractmethod
     def get_word_embeddings(self) -> torch.nn.Embedding: ...
+
+    def freeze_parameters(self, word_embeddings: bool, layer_count: int) -> None:
+        """Train all parameters except the first `layer_count` layers, with the embeddings below them."""
+        for name, parameter in self.named_parameters():
+            match = re.search(r"\.(\d+)\.", name)
+            is_frozen = int(match[1]) < layer_count if match else layer_count > 0 and "embedding" in name
+            parameter.requires_grad_(not is_frozen)
+        if word_embeddings:
+            self.get_word_embeddings().requires_grad_(False)
 
     @abstractmethod
     def encode_batch(

@@ -24,6 +24,7 @@ class TrainingConfig(BaseModel):
     warmup_share: float = Field(0.1, ge=0, le=1)
     weight_decay: float = Field(0.01, ge=0)
     freeze_word_embeddings: bool = True
+    frozen_layers: int = Field(0, ge=0)
     tag_scheme: Literal["bio", "bioes"] = "bio"
     tune_entity_bias: bool = True
     checkpoint_interval_seconds: float = Field(20, ge=0)

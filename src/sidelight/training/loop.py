@@ -66,8 +66,7 @@ class Trainer:
     ) -> None:
         self._objective, self._validator, self._selects_epoch = objective, validator, selects_epoch
         self._config, self._network = objective.config, objective.model.network.to(objective.hardware.device)
-        self._network.encoder.requires_grad_(True)
-        self._network.encoder.get_word_embeddings().requires_grad_(not self._config.freeze_word_embeddings)
+        self._network.encoder.freeze_parameters(self._config.freeze_word_embeddings, self._config.frozen_layers)
         parameters = {name: value for name, value in self._network.named_parameters() if value.requires_grad}
         self._state = TrainingState(parameters, create_optimizer(parameters, self._config))
         self._checkpoint_path = checkpoint_directory / "state.safetensors"
