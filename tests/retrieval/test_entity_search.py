@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import pytest
-
 from sidelight import Document, ReadOptions
 from sidelight.retrieval.bm25 import TextTerms
 from sidelight.retrieval.corpus import Corpus, read_corpus

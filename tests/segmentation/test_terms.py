@@ -29,7 +29,7 @@ def test_terms():
 
 def test_is_unspaced():
     assert all(map(is_unspaced, ["東京", "の", "ー", "々", "ｶ", "น้ำ", "ក"]))
-    assert not any(map(is_unspaced, ["", "a", "Ａ", "서울", "1", "。", "я"]))
+    assert not any(map(is_unspaced, ["", "a", "Ａ", "1", "。", "я"]))
 
 
 @given(st.text(string.printable) | st.text(string.printable + "ßİé\u0301Ａ①東ｶﾞ。🌊"))

@@ -54,7 +54,7 @@ def test_ascii_pattern_agrees_with_unicode_pattern(text):
         ("RT @a_b: see https://example.org/a?b=1. #News", "RT @a_b : see https://example.org/a?b=1 . #News"),
         ("新しいiPhone15を買う", "新 し い iPhone15 を 買 う"),
         ("น้ำดี", "น้ำ ดี"),
-        ("서울에 간다", "서울에 간다"),
+        ("서울에 간다", "서 울 에 간 다"),
         ("👩‍👩‍👧🇯🇵🇫🇷Lisbon", "👩‍👩‍👧 🇯🇵 🇫🇷 Lisbon"),
         ("Ber\xadlin", "Ber\xadlin"),
     ],

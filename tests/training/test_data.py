@@ -2,7 +2,6 @@ import json
 
 import pytest
 import transformers
-
 from sidelight import ReadOptions, load_tagger, train_tagger
 from sidelight.encoder.hardware import select_hardware
 from sidelight.gazetteer import Gazetteer
@@ -36,9 +35,10 @@ def test_held_out_documents_share_no_duplicate_and_no_rare_label(tmp_path):
         ("A preCorkian tale.", 5, 9),
         ("We read Go. Home today.", 8, 16),
         ("東京に行く。", 1, 2),
+        ("東\u200b京に行く。", 1, 2),
         ("a " * 999 + "San Remo b", 1998, 2006),
     ],
-    ids=["inside-word", "across-sentences", "japanese", "long-sentence"],
+    ids=["inside-word", "across-sentences", "japanese", "invisible", "long-sentence"],
 )
 def test_gold_span_is_kept_in_the_training_tags(tmp_path, tiny_encoder_directory, text, start, end):
     path = write_records(tmp_path / "data.jsonl", [(text, [[start, end, "X"]])] + [("It rained today.", [])] * 10)

@@ -20,7 +20,8 @@ def check_output_path(output_path: Path, input_paths: Iterable[str | Path]) -> N
 
 
 def sync_file(path: Path) -> None:
-    with path.open("r+b") as stream:
+    # Windows flushes only writable handles. Elsewhere `path` may be a hard link to a read-only file.
+    with path.open("r+b" if os.name == "nt" else "rb") as stream:
         os.fsync(stream.fileno())
 
 

@@ -6,7 +6,7 @@ A job adds files beside those of the published artifact, which stays usable unti
 import errno
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,12 @@ def check_job_directory(directory: Path, kind: str, *, resume: bool, overwrite: 
         raise SidelightError(
             f"{directory} already holds a finished {kind}. Choose another --output, or add --overwrite."
         )
+
+
+def check_outside_inputs(directory: Path, input_paths: Iterable[Path]) -> None:
+    for path in input_paths:
+        if directory.resolve().is_relative_to(path.resolve()):
+            raise SidelightError(f"--output {directory} is the input {path} or is inside it. Choose another directory.")
 
 
 def _has_only_job_files(directory: Path) -> bool:

@@ -83,6 +83,8 @@ class WordAligner:
             if not missing_splits:
                 break
             splits |= missing_splits
+        for start in required_splits:  # The tokenizer may have removed the character at a boundary.
+            ids_by_word.setdefault(bisect_left(word_starts, start), [])
         return [
             ((run[first][0], run[end - 1][1]), ids_by_word[first][:MAX_WORD_SUBWORDS])
             for first, end in pairwise([*sorted(ids_by_word), len(run)])

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sidelight.artifacts.job import run_job
+from sidelight.artifacts.job import check_outside_inputs, run_job
 from sidelight.encoder.hardware import select_hardware
-from sidelight.errors import SidelightError
 from sidelight.gazetteer import Gazetteer
 from sidelight.inference.loading import PathArgument
 from sidelight.inference.model import Model
@@ -25,8 +24,7 @@ def export_model(
 ) -> Model:
     """Copy the model directory `model`. With `without_corpus`, the copy holds none of the user's text."""
     source, destination = Path(model), Path(output_directory)
-    if destination.resolve().is_relative_to(source.resolve()):
-        raise SidelightError(f"--output {destination} is the model or is inside it. Choose another directory.")
+    check_outside_inputs(destination, [source])
     loaded = Model.load(source, select_hardware("cpu", "fp32"))
     exported = remove_user_text(loaded) if without_corpus else loaded
     with run_job(destination, "model", {"export": without_corpus}, resume=not overwrite, overwrite=overwrite):

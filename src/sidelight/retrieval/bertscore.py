@@ -65,10 +65,12 @@ class BertScorer:
     ) -> None:
         self._prefix_count, self._suffix_count = special_counts
         self._device, self._dtype = hardware.device, dtype
-        self._block_size = hardware.subword_budget
+        budget = hardware.subword_budget
+        # A product has at most 2 × budget² elements, unless it is one passage against one very long query.
+        self._passage_budget = min(budget, 2 * budget**2 // max(map(len, queries)))
         self._query_count = len(queries)
         max_size = _CPU_BLOCK_QUERIES if self._device.type == "cpu" else len(queries)
-        groups = group_by_length([len(query) for query in queries], 2 * self._block_size, max_size)
+        groups = group_by_length([len(query) for query in queries], 2 * budget, max_size)
         self._blocks = [self._build_query_block(group, [queries[index] for index in group]) for group in groups]
 
     def _compute_weights(self, lengths: torch.Tensor) -> torch.Tensor:
@@ -86,7 +88,7 @@ class BertScorer:
     def _iterate_passage_blocks(self, part: Arrays) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor]]:
         """Yield passage indices, unit vectors [passage × position, hidden] and weights [passage, position, 1]."""
         starts, lengths = part["offsets"][:-1], np.diff(part["offsets"])
-        for group in group_by_length(lengths.tolist(), self._block_size):
+        for group in group_by_length(lengths.tolist(), self._passage_budget):
             rows = starts[group, None] + np.minimum(np.arange(lengths[group[0]]), lengths[group, None] - 1)
             vectors = normalize(torch.from_numpy(part["vectors"][rows.ravel()]).to(self._device).float(), dim=1)
             yield group, vectors, self._compute_weights(torch.from_numpy(lengths[group])).T[:, :, None]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidelight.artifacts.job import check_job_directory, is_job_finished, run_job
+from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
 from sidelight.artifacts.manifest import (
     MANIFEST_NAME,
     compute_file_checksum,
@@ -93,7 +93,7 @@ def build_index(
     """
     check_method(retrieval)
     options = read_options or ReadOptions()
-    _check_paths(paths, output_directory)
+    check_outside_inputs(output_directory, paths)
     check_job_directory(output_directory, "index", resume=resume, overwrite=overwrite or resume or append)
     base = read_manifest(output_directory, "index") if append else {"shards": [], "vectors": None}
     has_vectors = retrieval in VECTOR_METHODS or (retrieval == "auto" and bool(retrieval_encoder or layer))
@@ -132,11 +132,3 @@ def build_index(
             content["vectors"] = asdict(encoder.source)
         write_manifest(output_directory, "index", content, files)
     return read_corpus([output_directory], options)
-
-
-def _check_paths(paths: Sequence[Path], output_directory: Path) -> None:
-    for path in paths:
-        if output_directory.resolve().is_relative_to(path.resolve()):
-            raise SidelightError(
-                f"--output {output_directory} is the input {path} or is inside it. Choose another directory."
-            )

@@ -20,6 +20,8 @@ from sidelight.retrieval.searcher import Searcher
 from sidelight.retrieval.settings import RetrievalSettings
 from sidelight.retrieval.token_vectors import TokenEncoder, VectorSource
 
+# A longer sentence fills the encoder's window, so it has no room for contexts and is not looked up.
+MAX_QUERY_CHARACTERS = 4000
 _STATE_NAME = "retriever.json"
 _LANGUAGE_MODEL_NAME = "language-model.safetensors"
 
@@ -44,8 +46,14 @@ class Retriever:
         """Return the corpus contexts of each sentence."""
         if not self.corpus or not texts:
             return [[] for _ in texts]
-        hit_lists = self._searcher.find_hits(texts, self.settings.top_k)
-        return [[Context(hit.text, hit.source, hit.line) for hit in hits] for hits in hit_lists]
+        queries = [text for text in texts if len(text) <= MAX_QUERY_CHARACTERS]
+        hit_lists = iter(self._searcher.find_hits(queries, self.settings.top_k))
+        return [
+            [Context(hit.text, hit.source, hit.line) for hit in next(hit_lists)]
+            if len(text) <= MAX_QUERY_CHARACTERS
+            else []
+            for text in texts
+        ]
 
     def attach_contexts(self, documents: Sequence[Document]) -> list[Document]:
         """Set the contexts of segmented documents: from the input file, from the document, then from the corpus."""

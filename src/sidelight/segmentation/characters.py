@@ -6,8 +6,9 @@ import regex
 WHITESPACE = r"\s\x1c-\x1f"
 
 # Letters and marks of scripts without spaces between words. Line-break class SA covers Thai, Lao, Khmer and Myanmar.
+# Hangul is included because Korean attaches particles to names without a space.
 UNSPACED = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Hangul}\p{Line_Break=SA}"
     r"\u3006\u3031-\u3035\u303c\u30fc\uff70\uff9e\uff9f"
 )
 

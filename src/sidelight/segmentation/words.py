@@ -66,7 +66,7 @@ _UNICODE_ALPHABET = _Alphabet(
     continuation=f"[a-zA-Z{_ALPHANUMERIC}{EXTENDING}]",
     uppercase=r"\p{Lu}",
     soft_joiner=r"[\xad\u2060]",
-    other=rf"\p{{Regional_Indicator}}{{2}}|[^{WHITESPACE}]",
+    other=rf"\p{{Regional_Indicator}}{{2}}|(?=\p{{Hangul}})\X|[^{WHITESPACE}]",
     prefix=r"\p{GCB=Prepend}*",
     suffix=rf"(?:[{EXTENDING}]|(?<=\u200d)\p{{Extended_Pictographic}})*+",
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from sidelight.artifacts.job import check_job_directory, is_job_finished, run_job
+from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, resolve_checkpoint
 from sidelight.encoder.defaults import check_vocabulary, select_default_encoders
@@ -73,6 +73,7 @@ def train_tagger(
     check_job_directory(directory, "model", resume=resume, overwrite=overwrite or resume)
     dataset = read_dataset(list_paths(train), Path(dev) if dev else None, options, given_config.seed)
     corpus_paths = list_paths(corpus)
+    check_outside_inputs(directory, corpus_paths)
     corpus_checksum = compute_corpus_checksum(corpus_paths)
     names = read_gazetteer(list_paths(gazetteer), file_options) if gazetteer else Gazetteer()
     model = create_model(dataset, given_config, names, corpus_paths, hardware, allow_pickle)
