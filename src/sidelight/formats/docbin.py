@@ -21,7 +21,7 @@ def import_spacy() -> Any:
     try:
         import spacy
     except ImportError as error:
-        raise SidelightError("DocBin files need spaCy. Install it with: pip install 'sidelight[spacy]'") from error
+        raise SidelightError("DocBin files need spaCy. Install it with: pip install '.[spacy]'") from error
     return spacy
 
 

@@ -6,6 +6,7 @@ from itertools import batched
 
 import numpy as np
 
+from sidelight.chunking import split_into_chunks
 from sidelight.document import Document, Entity
 from sidelight.encoder.hardware import Hardware
 from sidelight.errors import SidelightError
@@ -61,7 +62,7 @@ class Tagger:
         """
         if unknown_labels := sorted(set(labels or ()) - set(self.labels)):
             raise SidelightError(f"The model lacks the labels {unknown_labels}. Choose from {self.labels}.")
-        for chunk in _group_documents(documents):
+        for chunk in split_into_chunks(documents, lambda item: len(item.text), _CHUNK_CHARACTERS, _CHUNK_SENTENCES):
             prepared = self.model.feature_builder.prepare_documents(chunk)
             for document, entities in zip(prepared, self._find_entities(prepared), strict=True):
                 kept_entities = tuple(
@@ -109,16 +110,3 @@ class Tagger:
         """The network has learned how far to trust the names that it was trained with, so they get no bonus."""
         matches = self._trained_gazetteer.find_matches(words) if self._trained_gazetteer else []
         return any(match.end - match.start == len(words) for match in matches)
-
-
-def _group_documents(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    chunk: list[Document] = []
-    character_count = 0
-    for document in documents:
-        chunk.append(document)
-        character_count += len(document.text)
-        if character_count >= _CHUNK_CHARACTERS or len(chunk) >= _CHUNK_SENTENCES:
-            yield chunk
-            chunk, character_count = [], 0
-    if chunk:
-        yield chunk

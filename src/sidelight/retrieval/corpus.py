@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import numpy as np
 from sidelight.artifacts.array_file import write_arrays
 from sidelight.artifacts.job import CHECKPOINT_NAME, check_disk_space
 from sidelight.artifacts.manifest import MANIFEST_NAME, get_artifact_kind, link_files, read_manifest
+from sidelight.chunking import split_into_chunks
 from sidelight.document import Passage
 from sidelight.errors import SidelightError
 from sidelight.formats.options import ReadOptions
@@ -108,7 +109,8 @@ def read_corpus(
             link_files(shard.path, directory / shard.path.name)
     if index_shards or text_paths:
         passages = _read_new_passages(list(shards), index_shards, text_paths, options)
-        shards += [_create_shard(group, directory) for group in _group_passages(passages)]
+        groups = split_into_chunks(passages, lambda passage: len(passage.text), _SHARD_CHARACTERS, _SHARD_PASSAGES)
+        shards += map(partial(_create_shard, directory=directory), groups)
     if paths and not shards:
         raise SidelightError(f"The corpus {', '.join(map(str, paths))} is empty. Give a file with one passage a line.")
     return Corpus(shards)
@@ -127,20 +129,6 @@ def _read_new_passages(
                     if len(seen_hashes) % 1000 == 0:
                         advance_progress(1000)
                     yield passage
-
-
-def _group_passages(passages: Iterator[Passage]) -> Iterator[list[Passage]]:
-    group: list[Passage] = []
-    character_count = 0
-    for passage in passages:
-        group.append(passage)
-        character_count += len(passage.text)
-        if character_count >= _SHARD_CHARACTERS or len(group) >= _SHARD_PASSAGES:
-            yield group
-            group.clear()
-            character_count = 0
-    if group:
-        yield group
 
 
 def _create_shard(passages: list[Passage], directory: Path | None) -> Shard:

@@ -1,10 +1,11 @@
 """Fitting of the retriever on the training split, and resumable retrieval for both splits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 
 from sidelight.artifacts.manifest import read_json, write_json
+from sidelight.chunking import split_into_chunks
 from sidelight.document import Context, Document
 from sidelight.features.spans import iterate_labelled_sentences
 from sidelight.progress import track_progress
@@ -60,22 +61,13 @@ def attach_dataset_contexts(
         "Retrieving contexts", sum(len(document.sentences) for document in documents)
     ) as advance_progress:
         for group_retriever, group in zip(retrievers, groups, strict=True):
-            for indices in _split_chunks(group, documents):
+            for indices in split_into_chunks(group, lambda index: len(documents[index].sentences), _CHUNK_SENTENCES):
                 cache_path = cache_directory and cache_directory / f"contexts-{indices[0]}.json"
                 chunk = _attach_cached_contexts([documents[index] for index in indices], group_retriever, cache_path)
                 for index, document in zip(indices, chunk, strict=True):
                     documents[index] = document
                 advance_progress(sum(len(document.sentences) for document in chunk))
     return replace(dataset, train=documents[: len(dataset.train)], dev=documents[len(dataset.train) :])
-
-
-def _split_chunks(indices: list[int], documents: list[Document]) -> Iterator[list[int]]:
-    start = sentence_count = 0
-    for end, index in enumerate(indices, 1):
-        sentence_count += len(documents[index].sentences)
-        if sentence_count >= _CHUNK_SENTENCES or end == len(indices):
-            yield indices[start:end]
-            start, sentence_count = end, 0
 
 
 def _attach_cached_contexts(documents: list[Document], retriever: Retriever, cache_path: Path | None) -> list[Document]:
