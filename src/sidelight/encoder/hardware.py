@@ -1,7 +1,9 @@
 """Selection of the device and the precision."""
 
+import os
 import re
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,23 @@ class Hardware:
         if self.precision == "bf16":
             return torch.autocast(self.device.type, torch.bfloat16)
         return nullcontext()
+
+    @contextmanager
+    def enable_determinism(self) -> Iterator[None]:
+        """Some CUDA kernels add in an arbitrary order unless they are told not to. The CPU kernels in use never do."""
+        was_deterministic = torch.are_deterministic_algorithms_enabled()
+        is_changed = self.device.type == "cuda" and not was_deterministic
+        if is_changed:
+            torch.use_deterministic_algorithms(True)
+            try:
+                torch.ones(2, 2, device=self.device).matrix_power(2)
+            except RuntimeError:  # The calling program used cuBLAS before CUBLAS_WORKSPACE_CONFIG was set.
+                torch.use_deterministic_algorithms(True, warn_only=True)
+        try:
+            yield
+        finally:
+            if is_changed:
+                torch.use_deterministic_algorithms(False)
 
     def prepare_for_inference(self, module: torch.nn.Module) -> None:
         """Move `module` to the device and store its linear layers in this precision, so autocast need not convert."""
@@ -38,6 +57,9 @@ def select_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     if precision not in ("auto", "fp32", "bf16"):
         raise SidelightError(f"--precision {precision} is unknown. Use auto, fp32 or bf16.")
     selected_device = _select_device(device)
+    if selected_device.type == "cuda":
+        # Deterministic training needs this, and torch reads it once, at the first matrix product of the process.
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     if precision == "bf16" and selected_device.type == "mps":
         raise SidelightError("--precision bf16 is not available on mps. Use --precision fp32.")
     if precision == "auto":

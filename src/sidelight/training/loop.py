@@ -2,10 +2,8 @@
 
 import logging
 import math
-import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,20 +33,6 @@ def create_optimizer(parameters: dict[str, torch.nn.Parameter], config: Training
         rate = rates.get(name.partition(".")[0]) or config.head_learning_rate
         groups.setdefault((rate, config.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
     return Optimizer(groups)
-
-
-@contextmanager
-def _make_deterministic(device: torch.device) -> Iterator[None]:
-    """Some CUDA kernels add in an arbitrary order unless they are told not to. The CPU kernels in use never do."""
-    was_deterministic = torch.are_deterministic_algorithms_enabled()
-    if device.type == "cuda":
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True)
-    try:
-        yield
-    finally:
-        if device.type == "cuda":
-            torch.use_deterministic_algorithms(was_deterministic)
 
 
 def _format_result(result: EpochResult) -> str:
@@ -88,7 +72,7 @@ class Trainer:
         step_count = config.epochs * batch_count
         logger.info("\n".join([_TABLE_HEADER, *map(_format_result, state.progress.history)]))
         with (
-            _make_deterministic(self._objective.hardware.device),
+            self._objective.hardware.enable_determinism(),
             track_progress("Training", step_count - state.progress.step) as advance_progress,
         ):
             for epoch in range(len(state.progress.history), config.epochs):
