@@ -1,34 +1,43 @@
-"""Named arrays in one safetensors file, written atomically and read through a memory map."""
+"""Named arrays in one safetensors file, written atomically and read through a memory map.
 
-import errno
+The safetensors library copies every array into memory, both to write and to read it, which a large checkpoint or
+index cannot afford.
+"""
+
 import json
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError  # type: ignore[attr-defined]
-from safetensors.numpy import save_file
 
 from sidelight.artifacts.atomic_file import replace_atomically
 
-_DTYPES = {"I8": "i1", "U8": "u1", "U16": "<u2", "U32": "<u4", "U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
+_DTYPES = {"BOOL": "?", "I8": "i1", "U8": "u1", "I32": "<i4", "U32": "<u4", "I64": "<i8", "U64": "<u8", "F32": "<f4"}
+_DTYPE_NAMES = {np.dtype(code): name for name, code in _DTYPES.items()}
+_LENGTH_BYTES = 8
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    with replace_atomically(path) as temporary_path:
-        try:
-            save_file({name: np.require(array, requirements="C") for name, array in arrays.items()}, temporary_path)
-        except SafetensorError as error:
-            raise OSError(
-                errno.ENOSPC if "code: 28" in str(error) else errno.EIO, f"writing failed: {error}", str(path)
-            ) from error
+    """Wider types come first, so that each array is aligned."""
+    names = sorted(arrays, key=lambda name: (-arrays[name].itemsize, name))
+    header, end = {}, 0
+    for name in names:
+        array = arrays[name]
+        start, end = end, end + array.nbytes
+        header[name] = {"dtype": _DTYPE_NAMES[array.dtype], "shape": array.shape, "data_offsets": [start, end]}
+    header_bytes = json.dumps(header).encode()
+    header_bytes += b" " * (-len(header_bytes) % _LENGTH_BYTES)
+    with replace_atomically(path) as temporary_path, temporary_path.open("wb") as stream:
+        stream.write(len(header_bytes).to_bytes(_LENGTH_BYTES, "little") + header_bytes)
+        for name in names:
+            stream.write(arrays[name].ravel().data)
 
 
 def map_arrays(path: Path) -> dict[str, np.ndarray]:
-    """Return read-only views of the file. The safetensors library's own reader copies each array into memory."""
+    """Return read-only views of the file."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
-    body_start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    header = json.loads(data[8:body_start].tobytes())
+    body_start = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES].tobytes(), "little")
+    header = json.loads(data[_LENGTH_BYTES:body_start].tobytes())
     body = data[body_start:]
     return {
         name: body[slice(*entry["data_offsets"])].view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])

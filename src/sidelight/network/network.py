@@ -10,6 +10,7 @@ from torch import nn
 from sidelight.encoder.base import Encoder
 from sidelight.encoder.batching import Batch, group_by_length
 from sidelight.encoder.hardware import Hardware
+from sidelight.encoder.heap import HeapTrimmer
 from sidelight.network.crf import ConditionalRandomField
 from sidelight.network.tag_set import TagSet
 
@@ -36,9 +37,11 @@ class Network(nn.Module):
         self.flag_embeddings = nn.Parameter(torch.zeros(flag_count, encoder.get_word_embeddings().embedding_dim))
         self.head = nn.Linear(encoder.hidden_size, len(tag_set.tags))
         self.crf = ConditionalRandomField(tag_set)
+        self._heap_trimmer = HeapTrimmer()
 
     def compute_emissions(self, windows: Sequence[Window], hardware: Hardware) -> torch.Tensor:
         """Return [word, tag] in fp32 for the words of `windows`, in one forward pass."""
+        self._heap_trimmer.release_free_memory()
         batch = Batch.from_sequences([window.subword_ids for window in windows], hardware.device)
         starts = np.cumsum([0, *(len(window.subword_ids) for window in windows[:-1])])
         positions = np.concatenate(

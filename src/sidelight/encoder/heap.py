@@ -1,0 +1,31 @@
+"""A bound on the memory that glibc's allocator keeps after tensors are freed.
+
+Packed batches differ in size, so they fragment the heap: without trimming, a long run holds several gigabytes that
+are free. Other C libraries have no `malloc_trim`, and there this module does nothing.
+"""
+
+import ctypes
+import mmap
+import sys
+from pathlib import Path
+
+_MAX_GROWTH_BYTES = 1_500_000_000
+_STATM_PATH = Path("/proc/self/statm")
+
+
+class HeapTrimmer:
+    def __init__(self) -> None:
+        is_linux = sys.platform == "linux" and _STATM_PATH.exists()
+        self._trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None) if is_linux else None
+        self._baseline_bytes = 0
+
+    def release_free_memory(self) -> None:
+        """Return free pages to the system if the process has grown by `_MAX_GROWTH_BYTES` since the last time."""
+        if self._trim_heap and _measure_private_bytes() > self._baseline_bytes + _MAX_GROWTH_BYTES:
+            self._trim_heap(0)
+            self._baseline_bytes = _measure_private_bytes()
+
+
+def _measure_private_bytes() -> int:
+    _, resident_pages, shared_pages, *_ = map(int, _STATM_PATH.read_text().split())
+    return (resident_pages - shared_pages) * mmap.PAGESIZE
