@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 from seqeval.scheme import BILOU, IOB2, IOBES, Tokens
+
 from sidelight.tag_schemes import Tag, decode_tags, encode_tags, parse_tag
 
 

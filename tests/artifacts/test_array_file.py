@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
+
 from sidelight.artifacts.array_file import map_arrays, write_arrays
 
 

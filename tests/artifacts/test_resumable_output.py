@@ -1,4 +1,5 @@
 import pytest
+
 from sidelight.artifacts.resumable_output import open_resumable_output
 from sidelight.errors import SidelightError
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+
 from sidelight.document import Entity
 from sidelight.rendering import output_job
 from sidelight.segmentation import Segmenter

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import requests
+
 from sidelight import load_tagger
 
 

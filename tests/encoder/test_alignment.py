@@ -5,6 +5,7 @@ import pytest
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight import Document, SidelightError
 from sidelight.encoder.alignment import WordAligner
 from sidelight.encoder.checkpoint import resolve_checkpoint

@@ -8,6 +8,7 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file
+
 from sidelight import SidelightError
 from sidelight.encoder.batching import Batch
 from sidelight.encoder.bert import BertEncoder, apply_dropout

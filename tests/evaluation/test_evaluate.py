@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.document import Document, Entity, Sentence
 from sidelight.evaluation import LinkScores, evaluate_tagger
 from sidelight.evaluation.error_analysis import find_errors

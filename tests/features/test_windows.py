@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.encoder.alignment import AlignedText
 from sidelight.encoder.tokenizer import load_tokenizer
 from sidelight.features import flags

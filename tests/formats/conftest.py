@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from sidelight.formats import ReadOptions, read_documents
 
 

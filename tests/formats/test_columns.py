@@ -1,4 +1,5 @@
 import pytest
+
 from sidelight.errors import InputError
 
 TEXTS = ["Ines Okoro , left Cork", "It rained in Cork"]

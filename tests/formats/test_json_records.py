@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from sidelight.errors import InputError
 
 TEXT = "Ines left Cork."

@@ -3,6 +3,7 @@ from itertools import islice
 
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
+
 from sidelight.errors import InputError
 from sidelight.formats import read_documents
 from sidelight.formats.writers import OUTPUT_FORMATS, write_documents

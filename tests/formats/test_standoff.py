@@ -1,4 +1,5 @@
 import pytest
+
 from sidelight.errors import InputError
 from sidelight.formats import ReadOptions, read_documents
 

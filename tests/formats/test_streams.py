@@ -5,6 +5,7 @@ import zlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.errors import InputError, SidelightError
 from sidelight.formats import ReadOptions, read_documents, streams
 from sidelight.formats.detection import detect_format, has_json_structure

@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.document import Document, Entity
 from sidelight.errors import SidelightError
 from sidelight.formats.reading import read_stream_documents

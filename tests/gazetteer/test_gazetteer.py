@@ -1,4 +1,5 @@
 import pytest
+
 from sidelight.errors import InputError
 from sidelight.gazetteer import Gazetteer, GazetteerEntry
 

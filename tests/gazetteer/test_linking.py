@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.document import Document, Entity
 from sidelight.gazetteer import Gazetteer, GazetteerEntry, Linker, collect_training_links
 from sidelight.gazetteer.abbreviations import find_abbreviations

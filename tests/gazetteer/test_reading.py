@@ -1,6 +1,7 @@
 import gzip
 
 import pytest
+
 from sidelight.errors import InputError
 from sidelight.formats.options import ReadOptions
 from sidelight.gazetteer import GazetteerEntry, read_gazetteer, reading

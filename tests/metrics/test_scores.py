@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 from seqeval.metrics.sequence_labeling import get_entities
+
 from sidelight.document import Document, Entity, Sentence
 from sidelight.errors import SidelightError
 from sidelight.metrics import Counts, score_documents

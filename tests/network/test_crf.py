@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from seqeval.metrics.sequence_labeling import get_entities
+
 from sidelight.network.crf import ConditionalRandomField
 from sidelight.network.lattice import Posterior, find_best_tags
 from sidelight.network.tag_set import TagSet, WordSpan

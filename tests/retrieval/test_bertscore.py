@@ -2,6 +2,7 @@ import bert_score
 import numpy as np
 import pytest
 import torch
+
 from sidelight.encoder.checkpoint import resolve_checkpoint
 from sidelight.encoder.hardware import select_hardware
 from sidelight.formats import ReadOptions

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+
 from sidelight import Document, ReadOptions
 from sidelight.retrieval.bm25 import TextTerms
 from sidelight.retrieval.corpus import Corpus, read_corpus

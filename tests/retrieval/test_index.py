@@ -6,6 +6,7 @@ import random
 
 import pytest
 from filelock import FileLock
+
 from sidelight import SidelightError
 from sidelight.artifacts.manifest import read_manifest
 from sidelight.formats import ReadOptions

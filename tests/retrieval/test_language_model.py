@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.retrieval.language_model import END_ID, KneserNeyModel, pack_trigrams
 
 

@@ -2,6 +2,7 @@ import re
 from itertools import chain
 
 import pytest
+
 from sidelight.document import Document, Entity, Sentence
 from sidelight.formats import read_documents
 from sidelight.segmentation import Segmenter, fit_segmenter

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.document import Context, Document, Entity, Sentence
 from sidelight.segmentation import Segmenter
 

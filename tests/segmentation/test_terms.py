@@ -4,6 +4,7 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.segmentation import compute_duplicate_key, find_term_spans, is_unspaced, split_terms
 
 texts = st.text(st.characters()) | st.text(st.characters(max_codepoint=127))

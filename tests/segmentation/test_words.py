@@ -5,6 +5,7 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from sidelight.segmentation import Segmenter
 
 FRAGMENTS = [

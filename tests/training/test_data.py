@@ -2,6 +2,7 @@ import json
 
 import pytest
 import transformers
+
 from sidelight import ReadOptions, load_tagger, train_tagger
 from sidelight.encoder.hardware import select_hardware
 from sidelight.gazetteer import Gazetteer

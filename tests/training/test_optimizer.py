@@ -1,4 +1,5 @@
 import torch
+
 from sidelight.training.optimizer import Optimizer, compute_rate_factor
 
 

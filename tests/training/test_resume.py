@@ -7,6 +7,7 @@ import time
 import pytest
 import torch
 from safetensors.torch import load_file
+
 from sidelight import SidelightError, load_tagger, train_tagger
 from sidelight.training.checkpoint import TrainingState
 from sidelight.training.loop import Trainer

@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+
 from sidelight.errors import InputError, SidelightError
 from sidelight.formats import ReadOptions, streams
 from sidelight.formats.raw import read_text_documents

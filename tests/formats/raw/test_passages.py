@@ -3,6 +3,7 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.document import Passage
 from sidelight.formats.raw import read_passages
 from sidelight.formats.raw.passages import MAX_PASSAGE_BYTES

@@ -4,6 +4,7 @@ import io
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from sidelight.errors import InputError
 from sidelight.formats import ReadOptions
 from sidelight.formats.raw import read_text_documents
