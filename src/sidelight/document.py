@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+MAX_LABEL_COUNT = 1000
+
 Span = tuple[int, int]
 
 

@@ -104,9 +104,13 @@ def run_job(directory: Path, kind: str, inputs: dict[str, Any], *, resume: bool,
         _delete_job_files(directory)
 
 
+def has_unfinished_job(directory: Path) -> bool:
+    return (directory / CHECKPOINT_NAME / _JOB_NAME).exists()
+
+
 def is_job_finished(directory: Path, inputs: dict[str, Any]) -> bool:
     """Return whether the published artifact has `job_checksum` of these `inputs`, and no later job has started."""
-    if get_artifact_kind(directory) is None or (directory / CHECKPOINT_NAME / _JOB_NAME).exists():
+    if get_artifact_kind(directory) is None or has_unfinished_job(directory):
         return False
     return read_json(directory / MANIFEST_NAME).get("content", {}).get("job_checksum") == compute_json_checksum(inputs)
 

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from sidelight.document import MAX_LABEL_COUNT
 from sidelight.errors import InputError
 from sidelight.formats.findings import FindingLog, quote_value
 from sidelight.formats.label_map import map_label
 from sidelight.formats.options import ReadOptions
 from sidelight.tag_schemes import OUTSIDE
-
-MAX_LABEL_COUNT = 1000
 
 
 @dataclass

@@ -8,7 +8,6 @@ GazetteerMode = Literal["evidence", "forced", "blocked"]
 MODES_BY_PRIORITY: tuple[GazetteerMode, ...] = ("blocked", "forced", "evidence")
 MAX_ENTRY_COUNT = 5_000_000
 MAX_NAME_LENGTH = 1_000
-MAX_LABEL_COUNT = 1_000
 
 
 class GazetteerEntry(NamedTuple):

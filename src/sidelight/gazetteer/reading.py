@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from sidelight.document import MAX_LABEL_COUNT
 from sidelight.errors import InputError
 from sidelight.formats.label_map import map_label
 from sidelight.formats.options import ReadOptions
@@ -14,7 +15,6 @@ from sidelight.formats.streams import open_text
 from sidelight.gazetteer.columns import Header
 from sidelight.gazetteer.entries import (
     MAX_ENTRY_COUNT,
-    MAX_LABEL_COUNT,
     MAX_NAME_LENGTH,
     MODES_BY_PRIORITY,
     GazetteerEntry,

@@ -12,6 +12,7 @@ import xxhash
 
 from sidelight.artifacts.atomic_file import check_output_path
 from sidelight.artifacts.resumable_output import RESTART_REMEDY, ResumableOutput, open_resumable_output
+from sidelight.chunking import split_into_chunks
 from sidelight.document import Document
 from sidelight.errors import SidelightError
 from sidelight.progress import track_progress
@@ -99,7 +100,9 @@ def _write_chunks(
         _skip_finished_documents(documents, digest, output)
     header = "" if output.checkpoint.record_count else renderer.render_header()
     with track_progress("Tagging characters", total_length and total_length - digest.length) as advance_progress:
-        while chunk := _take_chunk(documents):
+        for chunk in split_into_chunks(
+            documents, lambda item: len(item.text), MAX_CHUNK_LENGTH, MAX_CHUNK_DOCUMENT_COUNT
+        ):
             text = header + "".join(map(renderer.render_document, tag_documents(chunk)))
             digest.add_documents(chunk)
             output.append_records(_encode_text(text), len(chunk), digest.get_value())
@@ -117,17 +120,6 @@ def _skip_finished_documents(documents: Iterator[Document], digest: _InputDigest
             f"Give the same input in the same order, or {RESTART_REMEDY}."
         )
     logger.info("Resuming %s after %s documents.", output.path, f"{record_count:,}")
-
-
-def _take_chunk(documents: Iterator[Document]) -> list[Document]:
-    chunk = []
-    length = 0
-    for document in islice(documents, MAX_CHUNK_DOCUMENT_COUNT):
-        chunk.append(document)
-        length += len(document.text)
-        if length >= MAX_CHUNK_LENGTH:
-            break
-    return chunk
 
 
 def _encode_text(text: str) -> bytes:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from sidelight.artifacts.array_file import write_arrays
-from sidelight.artifacts.job import CHECKPOINT_NAME, check_disk_space
+from sidelight.artifacts.job import check_disk_space, has_unfinished_job
 from sidelight.artifacts.manifest import MANIFEST_NAME, get_artifact_kind, link_files, read_manifest
 from sidelight.chunking import split_into_chunks
 from sidelight.document import Passage
@@ -84,7 +84,7 @@ def is_index(path: Path) -> bool:
     """Return whether `path` is an artifact directory, finished or not, and so must not be read as text files."""
     return (
         get_artifact_kind(path) is not None
-        or (path / CHECKPOINT_NAME / "job.json").exists()
+        or has_unfinished_job(path)
         or ((path / MANIFEST_NAME).exists() and any(path.glob("shard-*.safetensors")))
     )
 

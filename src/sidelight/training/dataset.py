@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sidelight.artifacts.manifest import compute_json_checksum
-from sidelight.document import Document, Sentence
+from sidelight.document import MAX_LABEL_COUNT, Document, Sentence
 from sidelight.errors import SidelightError
 from sidelight.formats import ReadOptions, read_documents
 from sidelight.retrieval.hashing import hash_duplicate_key
@@ -17,7 +17,6 @@ from sidelight.segmentation import Segmenter, fit_segmenter
 logger = logging.getLogger(__name__)
 
 MIN_SENTENCE_COUNT = 10
-MAX_LABEL_COUNT = 1000
 MIN_DEV_ENTITY_COUNT = 50
 _HELD_OUT_SHARE = 0.1
 _MAX_HELD_OUT_SENTENCES = 2000
