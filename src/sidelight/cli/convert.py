@@ -3,13 +3,12 @@
 # typer 0.12.3 does not accept `X | None`.
 # ruff: noqa: UP007
 
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Optional
 
 import typer
 
+from sidelight.cli.annotated_output import write_annotated_output
 from sidelight.cli.read_options import (
     AnnotatedFileArgument,
     EncodingOption,
@@ -19,8 +18,6 @@ from sidelight.cli.read_options import (
     TextColumnOption,
     build_read_options,
 )
-from sidelight.errors import SidelightError
-from sidelight.rendering.escaping import escape_control_characters
 
 ToOption = Annotated[
     str,
@@ -53,24 +50,11 @@ def run_convert(
     from sidelight.formats import read_documents
     from sidelight.formats.brat import is_brat_path, list_brat_files
     from sidelight.formats.docbin import block_torch_import
-    from sidelight.formats.writers import encode_documents, resolve_output_format, write_documents
+    from sidelight.formats.writers import resolve_output_format
 
-    format_name, _ = resolve_output_format(to, scheme)
+    resolve_output_format(to, scheme)
     documents = read_documents(file, build_read_options(format, tag_column, text_column, encoding, label_map))
+    if output is not None and output != Path("-"):
+        check_output_path(output, list_brat_files(file) if is_brat_path(file) else [file])
     with block_torch_import():
-        if output is not None and output != Path("-"):
-            check_output_path(output, list_brat_files(file) if is_brat_path(file) else [file])
-            write_documents(documents, output, to, scheme)
-        elif format_name == "docbin" and sys.stdout.isatty():
-            raise SidelightError("--to docbin is binary, and standard output is a terminal. Give --output FILE.spacy.")
-        else:
-            _print_chunks(encode_documents(documents, to, scheme))
-
-
-def _print_chunks(chunks: Iterable[bytes]) -> None:
-    if sys.stdout.isatty():
-        for chunk in chunks:
-            sys.stdout.write("\n".join(map(escape_control_characters, chunk.decode().split("\n"))))
-    else:
-        sys.stdout.buffer.writelines(chunks)
-    sys.stdout.flush()
+        write_annotated_output(documents, output, to, scheme)

@@ -57,12 +57,14 @@ def encode_documents(
     finding_log.log_summary()
 
 
-def write_documents(documents: Iterable[Document], path: Path, format_name: str, scheme: str | None = None) -> None:
+def write_documents(
+    documents: Iterable[Document], path: Path, format_name: str, scheme: str | None = None, is_gold: bool | None = None
+) -> None:
     """Write a file that appears whole or not at all. A name that ends in `.gz` is compressed."""
     with replace_atomically(path) as temporary_path:
         stream = gzip.open(temporary_path, "wb") if path.suffix == ".gz" else temporary_path.open("wb")
         with stream:
-            stream.writelines(encode_documents(documents, format_name, scheme))
+            stream.writelines(encode_documents(documents, format_name, scheme, is_gold))
 
 
 def _format_documents(
