@@ -24,7 +24,11 @@ DeviceOption = Annotated[
 ]
 PrecisionOption = Annotated[
     str,
-    typer.Option("--precision", help="auto (bf16 where it is native), fp32 or bf16.", rich_help_panel=HARDWARE_PANEL),
+    typer.Option(
+        "--precision",
+        help="auto, fp32, bf16 or int8. auto tags in int8 on an x86 CPU, and otherwise uses bf16 where it is native.",
+        rich_help_panel=HARDWARE_PANEL,
+    ),
 ]
 AllowPickleOption = Annotated[
     bool,

@@ -37,18 +37,27 @@ class BertLayer(nn.Module):
     def forward(self, hidden: torch.Tensor, batch: Batch, output_positions: torch.Tensor | None) -> torch.Tensor:
         """Map [subword, hidden] to [output, hidden]. Steps after attention run only at `output_positions`."""
         dropout = self.config.hidden_dropout if self.training else 0.0
-        attended = batch.pack_rows(self._compute_attention(hidden, batch), output_positions)
+        attended = self._attend_sequences(self.query_key_value(hidden), batch, output_positions)
         if output_positions is not None:
             hidden = hidden.index_select(0, output_positions)
         hidden = self.attention_norm(hidden + apply_dropout(self.attention_output(attended), dropout))
         output = self.output(functional.gelu(self.intermediate(hidden)))
         return self.output_norm(hidden + apply_dropout(output, dropout))
 
-    def _compute_attention(self, hidden: torch.Tensor, batch: Batch) -> torch.Tensor:
-        projections = batch.pad_rows(self.query_key_value(hidden)).unflatten(2, (3, self.config.head_count, -1))
+    def _attend_sequences(self, rows: torch.Tensor, batch: Batch, positions: torch.Tensor | None) -> torch.Tensor:
+        """Inference on a CPU uses no padding, so that a sequence's result does not depend on the others."""
+        if self.training or rows.device.type != "cpu":
+            padded = self._compute_attention(batch.pad_rows(rows), batch.mask[:, None, None])
+            return batch.pack_rows(padded, positions)
+        attended = torch.cat([self._compute_attention(run, None).flatten(0, 1) for run in batch.split_runs(rows)])
+        return attended if positions is None else attended.index_select(0, positions)
+
+    def _compute_attention(self, projections: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
+        """Map [sequence, length, 3 × hidden] to [sequence, length, hidden]."""
+        projections = projections.unflatten(2, (3, self.config.head_count, -1))
         query, key, value = (projection.transpose(1, 2) for projection in projections.unbind(2))
         dropout = self.config.attention_dropout if self.training else 0.0
-        attended = functional.scaled_dot_product_attention(query, key, value, batch.mask[:, None, None], dropout)
+        attended = functional.scaled_dot_product_attention(query, key, value, mask, dropout)
         return attended.transpose(1, 2).flatten(2)
 
 

@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import torch
 
+from sidelight.encoder.int8_product import has_int8_kernels
 from sidelight.errors import SidelightError
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """`precision` is fp32 or bf16. `int8_mode` concerns only tagging and corpus encoding: training ignores it."""
+
     device: torch.device
     precision: str
+    int8_mode: Literal["never", "auto", "always"] = "never"
 
     def enable_autocast(self) -> AbstractContextManager:
         if self.precision == "bf16":
@@ -54,16 +59,22 @@ class Hardware:
 
 
 def select_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
-    if precision not in ("auto", "fp32", "bf16"):
-        raise SidelightError(f"--precision {precision} is unknown. Use auto, fp32 or bf16.")
+    if precision not in ("auto", "fp32", "bf16", "int8"):
+        raise SidelightError(f"--precision {precision} is unknown. Use auto, fp32, bf16 or int8.")
     selected_device = _select_device(device)
     if selected_device.type == "cuda":
         # Deterministic training needs this, and torch reads it once, at the first matrix product of the process.
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     if precision == "bf16" and selected_device.type == "mps":
         raise SidelightError("--precision bf16 is not available on mps. Use --precision fp32.")
+    supports_int8 = selected_device.type == "cpu" and has_int8_kernels()
+    if precision == "int8":
+        if not supports_int8:
+            raise SidelightError("--precision int8 needs --device cpu and an x86 processor with AVX2. Use auto.")
+        return Hardware(selected_device, "fp32", "always")
     if precision == "auto":
         precision = "bf16" if _has_native_bf16(selected_device) else "fp32"
+        return Hardware(selected_device, precision, "auto" if supports_int8 else "never")
     return Hardware(selected_device, precision)
 
 

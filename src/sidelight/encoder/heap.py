@@ -11,18 +11,18 @@ from pathlib import Path
 
 _MAX_GROWTH_BYTES = 1_500_000_000
 _STATM_PATH = Path("/proc/self/statm")
+_IS_LINUX = sys.platform == "linux" and _STATM_PATH.exists()
+_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None) if _IS_LINUX else None
 
 
 class HeapTrimmer:
     def __init__(self) -> None:
-        is_linux = sys.platform == "linux" and _STATM_PATH.exists()
-        self._trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None) if is_linux else None
         self._baseline_bytes = 0
 
     def release_free_memory(self) -> None:
         """Return free pages to the system if the process has grown by `_MAX_GROWTH_BYTES` since the last time."""
-        if self._trim_heap and _measure_private_bytes() > self._baseline_bytes + _MAX_GROWTH_BYTES:
-            self._trim_heap(0)
+        if _trim_heap and _measure_private_bytes() > self._baseline_bytes + _MAX_GROWTH_BYTES:
+            _trim_heap(0)
             self._baseline_bytes = _measure_private_bytes()
 
 

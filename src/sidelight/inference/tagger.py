@@ -14,6 +14,7 @@ from sidelight.features.builder import SentenceFeatures
 from sidelight.gazetteer import Gazetteer, Linker
 from sidelight.inference.decoding import add_match_evidence, decode_sentences
 from sidelight.inference.model import Model
+from sidelight.inference.prediction import EmissionPredictor
 
 _CHUNK_CHARACTERS = 64_000
 _CHUNK_SENTENCES = 1024
@@ -25,15 +26,16 @@ class Tagger:
 
     Attributes:
         labels: The labels that the tagger can output.
+        precision: The precision in use: fp32, bf16 or int8.
         fingerprint: A value that changes with the model, its corpus and gazetteer, and the precision.
     """
 
     def __init__(self, model: Model, hardware: Hardware, added_gazetteer: Gazetteer, fingerprint: str) -> None:
-        hardware.prepare_for_inference(model.network.encoder)
-        model.network.to(hardware.device).eval()
         self.model = replace(model, gazetteer=model.gazetteer.merge(added_gazetteer))
         self.hardware = hardware
-        self.fingerprint = fingerprint
+        self.predictor = EmissionPredictor(self.model, hardware)
+        self.precision = self.predictor.precision
+        self.fingerprint = f"{fingerprint}-int8" if self.precision == "int8" else fingerprint
         self.training_record = model.training_record
         forced_labels = {
             entry.label for entry in self.model.gazetteer.entries if entry.mode == "forced" and entry.label
@@ -94,17 +96,18 @@ class Tagger:
         """Return [word, tag]: the network's scores, with the tuned bias and the evidence of added gazetteer names."""
         model = self.model
         windows = [window for sentence in sentences for window in model.window_builder.build_windows(sentence)]
-        emissions = model.network.predict_emissions(windows, self.hardware)
+        lengths = [len(sentence.text.words) for sentence in sentences]
+        offsets = np.zeros((sum(lengths), len(model.tag_set.tags)), np.float32)
         bias = model.settings.entity_bias if model.retriever.corpus else model.settings.entity_bias_without_corpus
-        emissions[:, model.tag_set.is_outside] -= bias
+        offsets[:, model.tag_set.is_outside] -= bias
         first_word = 0
         for sentence in sentences if self._has_added_names else ():
             words = sentence.text.words
             for match in sentence.matches:
                 if match.mode == "evidence" and not self._is_trained_name(words[match.start : match.end]):
-                    add_match_evidence(emissions[first_word:], words, match, model.tag_set)
+                    add_match_evidence(offsets[first_word:], words, match, model.tag_set)
             first_word += len(words)
-        return emissions
+        return self.predictor.predict_emissions(windows, offsets, lengths)
 
     def _is_trained_name(self, words: list[str]) -> bool:
         """The network has learned how far to trust the names that it was trained with, so they get no bonus."""

@@ -33,9 +33,8 @@ class _TimeMajorLayout:
         ]
 
 
-def find_best_tags(emissions: np.ndarray, transitions: np.ndarray, lengths: Sequence[int]) -> np.ndarray:
-    """Return [word]: the tags of each sentence's best path (Viterbi)."""
-    layout = _TimeMajorLayout(lengths)
+def _compute_prefix_scores(emissions: np.ndarray, transitions: np.ndarray, layout: _TimeMajorLayout) -> np.ndarray:
+    """Return [word, tag] in the order of `layout`: the best score from the sentence's start up to each word and tag."""
     scores = emissions[layout.order].astype(np.float64)
     incoming = np.ascontiguousarray(transitions[:-1, :-1].T, np.float64)
     row_limit = max(1, _MAX_VITERBI_ELEMENTS // incoming.size)
@@ -44,6 +43,24 @@ def find_best_tags(emissions: np.ndarray, transitions: np.ndarray, lengths: Sequ
         for start in range(0, current.stop - current.start, row_limit):
             rows = slice(start, start + row_limit)
             scores[current][rows] += (scores[previous][rows, None, :] + incoming).max(axis=2)
+    return scores
+
+
+def compute_margins(emissions: np.ndarray, transitions: np.ndarray, lengths: Sequence[int]) -> np.ndarray:
+    """Return [word]: the score of the best path minus that of the best path with another tag at this word."""
+    if emissions.shape[1] == 1:
+        return np.full(len(emissions), np.inf)
+    layout, reversed_layout = _TimeMajorLayout(lengths), _TimeMajorLayout(lengths[::-1])
+    prefix_scores = _compute_prefix_scores(emissions, transitions, layout)[layout.inverse_order]
+    suffix_scores = _compute_prefix_scores(emissions[::-1], transitions.T, reversed_layout)
+    max_marginals = np.sort(prefix_scores + suffix_scores[reversed_layout.inverse_order[::-1]] - emissions, axis=1)
+    return max_marginals[:, -1] - max_marginals[:, -2]
+
+
+def find_best_tags(emissions: np.ndarray, transitions: np.ndarray, lengths: Sequence[int]) -> np.ndarray:
+    """Return [word]: the tags of each sentence's best path (Viterbi)."""
+    layout = _TimeMajorLayout(lengths)
+    scores, incoming = _compute_prefix_scores(emissions, transitions, layout), transitions[:-1, :-1].T
     tags = np.zeros(len(scores), np.int64)
     tags[layout.last_rows] = (scores[layout.last_rows] + transitions[:-1, -1]).argmax(axis=1)
     for previous, current in reversed(layout.step_pairs):

@@ -8,9 +8,10 @@ import torch
 from torch import nn
 
 from sidelight.encoder.base import Encoder
-from sidelight.encoder.batching import Batch, group_by_length
+from sidelight.encoder.batching import Batch
 from sidelight.encoder.hardware import Hardware
 from sidelight.encoder.heap import HeapTrimmer
+from sidelight.encoder.streams import map_batches
 from sidelight.network.crf import ConditionalRandomField
 from sidelight.network.tag_set import TagSet
 
@@ -58,11 +59,15 @@ class Network(nn.Module):
         return self.head(vectors.float())
 
     @torch.inference_mode()
-    def predict_emissions(self, windows: Sequence[Window], hardware: Hardware) -> np.ndarray:
-        """Return [word, tag] for any number of windows, computed in batches of similar length."""
+    def predict_emissions(self, windows: Sequence[Window], hardware: Hardware, in_streams: bool = False) -> np.ndarray:
+        """Return [word, tag] for any number of windows, in batches of similar length: concurrent with `in_streams`."""
+
+        def predict_batch(group: list[int]) -> np.ndarray:
+            return self.compute_emissions([windows[index] for index in group], hardware).cpu().numpy()
+
         starts = np.cumsum([0, *(len(window.word_positions) for window in windows)])
         emissions = np.empty((starts[-1], self.head.out_features), np.float32)
-        for group in group_by_length([len(window.subword_ids) for window in windows], hardware.subword_budget):
-            rows = np.concatenate([np.arange(starts[index], starts[index + 1]) for index in group])
-            emissions[rows] = self.compute_emissions([windows[index] for index in group], hardware).cpu().numpy()
+        lengths = [len(window.subword_ids) for window in windows]
+        for group, scores in map_batches(predict_batch, lengths, hardware, in_streams):
+            emissions[np.concatenate([np.arange(starts[index], starts[index + 1]) for index in group])] = scores
         return emissions
