@@ -70,16 +70,23 @@ def _download_checkpoint(name: str, allow_pickle: bool) -> Path:
         if allow_pickle and not find_files(directory, _SAFETENSORS_PATTERNS):
             download_files(_PICKLE_PATTERNS)
     except (OSError, ValueError) as error:
-        raise SidelightError(
-            f"{name} is not a local directory, and could not be downloaded from the Hugging Face Hub "
-            f"({type(error).__name__}). Check the name and the network connection, or give a directory."
-        ) from error
+        raise build_download_error(name, error) from error
     return directory
 
 
+def build_download_error(name: str, error: Exception) -> SidelightError:
+    return SidelightError(
+        f"{name} is not a local directory, and could not be downloaded from the Hugging Face Hub "
+        f"({type(error).__name__}). Check the name and the network connection, or give a directory."
+    )
+
+
 def compute_checkpoint_checksum(directory: Path) -> str:
-    paths = find_files(directory, ["config.json", *TOKENIZER_PATTERNS]) + _find_weight_files(directory)
-    return compute_json_checksum([compute_file_checksum(path) for path in paths])
+    return compute_json_checksum([compute_file_checksum(path) for path in list_checkpoint_files(directory)])
+
+
+def list_checkpoint_files(directory: Path) -> list[Path]:
+    return find_files(directory, ["config.json", *TOKENIZER_PATTERNS]) + _find_weight_files(directory)
 
 
 def _find_weight_files(directory: Path) -> list[Path]:

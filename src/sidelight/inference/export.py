@@ -1,12 +1,17 @@
 """Copies of a model, with or without the user's text."""
 
+import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from sidelight.artifacts.job import check_outside_inputs, run_job
+from sidelight.artifacts.manifest import MANIFEST_NAME, link_files, read_manifest
+from sidelight.encoder.checkpoint import list_checkpoint_files, resolve_checkpoint
 from sidelight.encoder.hardware import select_hardware
 from sidelight.gazetteer import Gazetteer
-from sidelight.inference.loading import PathArgument
+from sidelight.inference.hub import list_model_files
+from sidelight.inference.loading import PathArgument, find_saved_model
 from sidelight.inference.model import Model
 from sidelight.inference.model_card import write_model_card
 from sidelight.retrieval.corpus import Corpus
@@ -22,8 +27,8 @@ def remove_user_text(model: Model) -> Model:
 def export_model(
     model: PathArgument, output_directory: PathArgument, *, without_corpus: bool = False, overwrite: bool = False
 ) -> Model:
-    """Copy the model directory `model`. With `without_corpus`, the copy holds none of the user's text."""
-    source, destination = Path(model), Path(output_directory)
+    """Copy the saved model `model`. With `without_corpus`, the copy holds none of the user's text."""
+    source, destination = find_saved_model(os.fspath(model)) or Path(model), Path(output_directory)
     check_outside_inputs(destination, [source])
     loaded = Model.load(source, select_hardware("cpu", "fp32"))
     exported = remove_user_text(loaded) if without_corpus else loaded
@@ -31,3 +36,17 @@ def export_model(
         exported.save(destination)
         write_model_card(exported, destination)
     return exported
+
+
+def copy_model_files(name: str, destination: Path) -> None:
+    """Copy a saved model or a checkpoint without loading it. The immutable parts of a saved model are hard-linked."""
+    if source := find_saved_model(name):
+        read_manifest(source, "model")
+        for path in list_model_files(source):
+            link_files(path, destination / path.relative_to(source))
+        copied_paths = [source / MANIFEST_NAME, *source.glob("README.md")]
+    else:
+        copied_paths = list_checkpoint_files(resolve_checkpoint(name))
+    destination.mkdir(parents=True, exist_ok=True)
+    for path in copied_paths:
+        shutil.copyfile(path, destination / path.name)

@@ -13,6 +13,7 @@ from sidelight.encoder.checkpoint import resolve_checkpoint
 from sidelight.encoder.hardware import Hardware, select_hardware
 from sidelight.formats.options import ReadOptions
 from sidelight.gazetteer import Gazetteer, read_gazetteer
+from sidelight.inference.hub import download_saved_model
 from sidelight.inference.model import Model
 from sidelight.inference.tagger import Tagger
 from sidelight.network.checkpoint import load_checkpoint_network
@@ -46,7 +47,7 @@ def load_tagger(
     """Load a tagger.
 
     Args:
-        model: A directory that `train_tagger` wrote, or a Hugging Face token-classification checkpoint.
+        model: A saved model or a token-classification checkpoint, as a directory or a Hub `NAME[@REVISION]`.
         corpus: Text files and indexes to retrieve from, in addition to the model's own corpus.
         gazetteer: Name lists to match, in addition to the model's own.
         allow_pickle: Whether to read a checkpoint's `pytorch_model.bin`, which can run code.
@@ -55,7 +56,7 @@ def load_tagger(
     added_gazetteer = read_gazetteer(list_paths(gazetteer), options) if gazetteer else Gazetteer()
     loaded = load_model(os.fspath(model), hardware, allow_pickle)
     if corpus:
-        loaded = _add_corpus(loaded, list_paths(corpus), options)
+        loaded = add_corpus(loaded, list_paths(corpus), options)
     warn_about_unknown_labels(added_gazetteer, loaded.tag_set.labels)
     file_sizes = [(path.name, path.stat().st_size) for path in sorted(loaded.encoder_directory.glob("*.safetensors"))]
     shard_names = [shard.name for shard in loaded.retriever.corpus.shards]
@@ -63,10 +64,17 @@ def load_tagger(
     return Tagger(loaded, hardware, added_gazetteer, compute_json_checksum(fingerprint))
 
 
-def load_model(name: str, hardware: Hardware, allow_pickle: bool = False) -> Model:
+def find_saved_model(name: str) -> Path | None:
+    """Return the directory of a saved model, local or downloaded, or None if `name` is a Hugging Face checkpoint."""
     path = Path(name)
+    if not path.is_dir():
+        return download_saved_model(name)
     is_ours = any((path / file).exists() for file in (MANIFEST_NAME, CHECKPOINT_NAME)) or any(path.glob("model-*/"))
-    if is_ours and not (path / "config.json").exists():
+    return path if is_ours and not (path / "config.json").exists() else None
+
+
+def load_model(name: str, hardware: Hardware, allow_pickle: bool = False) -> Model:
+    if path := find_saved_model(name):
         return Model.load(path, hardware)
     directory = resolve_checkpoint(name, allow_pickle)
     model = Model(load_checkpoint_network(name, directory), directory)
@@ -84,7 +92,7 @@ def _uses_iob1(model: Model) -> bool:
     return 2 * prefixes.count("I") > len(prefixes)
 
 
-def _add_corpus(model: Model, paths: list[Path], options: ReadOptions) -> Model:
+def add_corpus(model: Model, paths: list[Path], options: ReadOptions) -> Model:
     retriever = model.retriever
     if retriever.settings.method in ("none", "provided"):
         logger.warning("The model was trained without a corpus, so contexts may not help. Compare with `evaluate`.")

@@ -1,9 +1,12 @@
 """The model card, which states which of the user's text a model directory holds."""
 
+import re
 from pathlib import Path
 
 from sidelight.artifacts.atomic_file import replace_atomically
 from sidelight.inference.model import Model
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(@.+)?", re.ASCII)
 
 
 def describe_stored_text(model: Model) -> list[str]:
@@ -26,13 +29,20 @@ def _format_code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
+def _build_front_matter(encoder_name: str) -> list[str]:
+    """The Hub rejects a `base_model` that is not a repository name, as a local encoder's name is not."""
+    lines = ["library_name: sidelight", "pipeline_tag: token-classification", "tags:", "- named-entity-recognition"]
+    match = _HUB_NAME.fullmatch(encoder_name)
+    return [*lines, f"base_model: {match[1]}"] if match else lines
+
+
 def write_model_card(model: Model, directory: Path) -> None:
     summary = model.summary
     dev_f1 = summary.get("dev_f1")
     lines = [
-        *("---", "library_name: sidelight", "pipeline_tag: token-classification", "---", ""),
+        *("---", *_build_front_matter(summary["encoder"]), "---", ""),
         *("# Sidelight named-entity tagger", ""),
-        *('    sidelight tag THIS_DIRECTORY --text "Some text."', ""),
+        *('    sidelight tag DIRECTORY_OR_HUB_NAME --text "Some text."', ""),
         f"- Labels: {', '.join(map(_format_code, model.tag_set.labels))}",
         f"- Encoder: {_format_code(summary['encoder'])}, whose licence also applies to these weights",
         f"- Training sentences: {summary['sentence_count']:,}",
