@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 import xxhash
 
@@ -25,7 +26,8 @@ MAX_CHUNK_LENGTH = 64_000
 
 logger = logging.getLogger(__name__)
 
-TagFunction = Callable[[Iterable[Document]], Iterable[Document]]
+Result = TypeVar("Result")
+ProcessFunction = Callable[[Iterable[Document]], Iterable[Result]]
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,28 @@ def check_job_output(path: Path, input_paths: Sequence[Path]) -> None:
         raise SidelightError(f"--output {path}: the directory {path.parent} is not writable. Choose another.")
 
 
-def write_tagged_documents(documents: Iterable[Document], tag_documents: TagFunction, job: OutputJob) -> None:
-    """Write `tag_documents(documents)` to `job.path`, which appears only when it is complete."""
+def write_tagged_documents(
+    documents: Iterable[Document], tag_documents: ProcessFunction[Document], job: OutputJob
+) -> None:
+    """Write `tag_documents(documents)` in the format of the suffix of `job.path`."""
+    remaining = iter(documents)
+    first_documents = list(islice(remaining, 1))
+    fields = first_documents[0].fields if first_documents else {}
+    field_names = [name for name, value in fields.items() if not isinstance(value, list | dict)]
+    renderer = create_renderer(job.path, job.labels, field_names, job.include_contexts)
+    write_results(chain(first_documents, remaining), tag_documents, renderer, job)
+
+
+def write_results(
+    documents: Iterator[Document],
+    process_documents: ProcessFunction[Result],
+    renderer: Renderer[Result],
+    job: OutputJob,
+) -> None:
+    """Write `process_documents(documents)` to `job.path`, which appears only when it is complete."""
     with open_resumable_output(job.path, job.signature, job.resume) as output:
-        remaining = iter(documents)
-        first_documents = list(islice(remaining, 1))
-        fields = first_documents[0].fields if first_documents else {}
-        field_names = [name for name, value in fields.items() if not isinstance(value, list | dict)]
-        renderer = create_renderer(job.path, job.labels, field_names, job.include_contexts)
         try:
-            _write_chunks(chain(first_documents, remaining), tag_documents, renderer, output, job.total_length)
+            _write_chunks(documents, process_documents, renderer, output, job.total_length)
         except OSError as error:
             raise SidelightError(
                 f"Could not finish {job.path}: {error}. Correct this, and run the same command with --resume."
@@ -90,8 +104,8 @@ def write_tagged_documents(documents: Iterable[Document], tag_documents: TagFunc
 
 def _write_chunks(
     documents: Iterator[Document],
-    tag_documents: TagFunction,
-    renderer: Renderer,
+    process_documents: ProcessFunction[Result],
+    renderer: Renderer[Result],
     output: ResumableOutput,
     total_length: int | None,
 ) -> None:
@@ -103,7 +117,7 @@ def _write_chunks(
         for chunk in split_into_chunks(
             documents, lambda item: len(item.text), MAX_CHUNK_LENGTH, MAX_CHUNK_DOCUMENT_COUNT
         ):
-            text = header + "".join(map(renderer.render_document, tag_documents(chunk)))
+            text = header + "".join(map(renderer.render_document, process_documents(chunk)))
             digest.add_documents(chunk)
             output.append_records(_encode_text(text), len(chunk), digest.get_value())
             advance_progress(sum(len(document.text) for document in chunk))

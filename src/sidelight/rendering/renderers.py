@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from sidelight.document import Document
 from sidelight.errors import SidelightError
@@ -14,13 +14,15 @@ from sidelight.rendering.spreadsheet import SpreadsheetRenderer
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _UNSUPPORTED_SUFFIXES = frozenset(".conll .conllu .docx .gz .parquet .pdf .spacy .xls .xlsx .xml .zip".split())
 
+Item_contra = TypeVar("Item_contra", contravariant=True)
 
-class Renderer(Protocol):
+
+class Renderer(Protocol[Item_contra]):
     """A file is the header, each document's text, and the footer. Renderers keep no state, so a job can resume."""
 
     def render_header(self) -> str: ...
 
-    def render_document(self, document: Document) -> str: ...
+    def render_document(self, document: Item_contra, /) -> str: ...
 
     def render_footer(self) -> str: ...
 
@@ -43,14 +45,16 @@ def check_output_format(path: Path) -> None:
     """Raise if the suffix of `path` names a format that has no renderer, or if `path` is a device or pipe."""
     if path.suffix.lower() in _UNSUPPORTED_SUFFIXES:
         raise SidelightError(
-            f"--output {path}: tag does not write {path.suffix} files. Use .jsonl, .csv, .tsv or .html; "
+            f"--output {path}: this command does not write {path.suffix} files. Use a suffix such as .jsonl or .csv; "
             "`sidelight convert` turns JSON Lines into other annotation formats."
         )
     if path.exists() and not path.is_file():
         raise SidelightError(f"--output {path} is not a regular file. Omit --output and redirect standard output.")
 
 
-def create_renderer(path: Path, labels: Sequence[str], field_names: Sequence[str], include_contexts: bool) -> Renderer:
+def create_renderer(
+    path: Path, labels: Sequence[str], field_names: Sequence[str], include_contexts: bool
+) -> Renderer[Document]:
     """Return the renderer for the suffix of `path`; the default is JSON Lines."""
     suffix = path.suffix.lower()
     if suffix in _DELIMITERS:

@@ -26,10 +26,10 @@ class SpreadsheetRenderer:
     def render_header(self) -> str:
         names = [*COLUMN_NAMES, "contexts"] if self.include_contexts else list(COLUMN_NAMES)
         field_names = [f"input_{name}" if name in names else name for name in self.field_names]
-        return "\ufeff" + self._format_rows([names + field_names])
+        return "\ufeff" + format_rows([names + field_names], self.delimiter)
 
     def render_document(self, document: Document) -> str:
-        return self._format_rows(self._generate_rows(document))
+        return format_rows(self._generate_rows(document), self.delimiter)
 
     def render_footer(self) -> str:
         return ""
@@ -43,10 +43,11 @@ class SpreadsheetRenderer:
                 mention = [entity.start, entity.end, entity.text, entity.label, entity.kb_id, score]
                 yield [document.id, _get_excerpt(document, sentence, entity), *mention, *contexts, *field_values]
 
-    def _format_rows(self, rows: Iterable[Sequence[object]]) -> str:
-        buffer = io.StringIO(newline="")
-        csv.writer(buffer, delimiter=self.delimiter).writerows(map(_format_cell, row) for row in rows)
-        return buffer.getvalue()
+
+def format_rows(rows: Iterable[Sequence[object]], delimiter: str) -> str:
+    buffer = io.StringIO(newline="")
+    csv.writer(buffer, delimiter=delimiter).writerows(map(_format_cell, row) for row in rows)
+    return buffer.getvalue()
 
 
 def _get_excerpt(document: Document, sentence: Sentence, entity: Entity) -> str:

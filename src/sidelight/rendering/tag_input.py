@@ -31,7 +31,7 @@ class TagInput:
 
     def open_documents(self) -> Iterator[Document]:
         """Return the documents. The first is read now, so that an unreadable input fails before the model loads."""
-        documents = self._read_documents()
+        documents = self.read_documents()
         return chain(list(islice(documents, 1)), documents)
 
     def measure_length(self) -> int | None:
@@ -43,7 +43,7 @@ class TagInput:
         logging.disable(logging.WARNING)  # The second pass logs the readers' warnings.
         try:
             with track_progress("Checking documents") as advance_progress:
-                for document in self._read_documents():
+                for document in self.read_documents():
                     length += len(document.text)
                     advance_progress(1)
         finally:
@@ -57,7 +57,7 @@ class TagInput:
         signature["--text"] = xxhash.xxh3_128_hexdigest(ascii(list(self.texts)))
         return signature | {f"input {path}": _hash_file(path) for path in filter(_is_regular_file, self.paths)}
 
-    def _read_documents(self) -> Iterator[Document]:
+    def read_documents(self) -> Iterator[Document]:
         yield from read_given_texts(self.texts, self.options.lines)
         for file in self.files:
             yield from read_file_documents(file, self.options)
