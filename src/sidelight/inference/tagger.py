@@ -1,5 +1,6 @@
 """Tagging of documents with a loaded model."""
 
+import copy
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
@@ -15,6 +16,7 @@ from sidelight.gazetteer import Gazetteer, Linker
 from sidelight.inference.decoding import add_match_evidence, decode_sentences
 from sidelight.inference.model import Model
 from sidelight.inference.prediction import EmissionPredictor
+from sidelight.retrieval.retriever import Retriever
 
 _CHUNK_CHARACTERS = 64_000
 _CHUNK_SENTENCES = 1024
@@ -31,19 +33,30 @@ class Tagger:
     """
 
     def __init__(self, model: Model, hardware: Hardware, added_gazetteer: Gazetteer, fingerprint: str) -> None:
-        self.model = replace(model, gazetteer=model.gazetteer.merge(added_gazetteer))
+        self._trained_gazetteer = model.gazetteer
+        self._set_model(model, added_gazetteer)
         self.hardware = hardware
         self.predictor = EmissionPredictor(self.model, hardware)
         self.precision = self.predictor.precision
         self.fingerprint = f"{fingerprint}-int8" if self.precision == "int8" else fingerprint
         self.training_record = model.training_record
+
+    def _set_model(self, model: Model, added_gazetteer: Gazetteer) -> None:
+        self.model = replace(model, gazetteer=model.gazetteer.merge(added_gazetteer)) if added_gazetteer else model
         forced_labels = {
             entry.label for entry in self.model.gazetteer.entries if entry.mode == "forced" and entry.label
         }
         self.labels = sorted({*model.tag_set.labels, *forced_labels})
-        self._trained_gazetteer = model.gazetteer
         self._has_added_names = bool(added_gazetteer)
         self._linker = Linker(self.model.gazetteer, model.training_links, labels=self.labels)
+
+    def replace_sources(self, retriever: Retriever, added_gazetteer: Gazetteer | None = None) -> "Tagger":
+        """Return a tagger that shares the loaded network and `fingerprint`. None keeps the current gazetteer."""
+        tagger = copy.copy(self)
+        tagger.model = replace(self.model, retriever=retriever)
+        if added_gazetteer is not None:
+            tagger._set_model(replace(tagger.model, gazetteer=self._trained_gazetteer), added_gazetteer)
+        return tagger
 
     def tag_texts(
         self, texts: Iterable[str], labels: Collection[str] | None = None, threshold: float | None = None
