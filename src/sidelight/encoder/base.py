@@ -13,11 +13,13 @@ class Encoder(torch.nn.Module, ABC):
 
     Attributes:
         max_length: The longest sequence, special tokens included.
+        has_classifier: Whether the output vectors are a checkpoint's tag scores.
     """
 
     hidden_size: int
     layer_count: int
     max_length: int
+    has_classifier = False
 
     @abstractmethod
     def get_word_embeddings(self) -> torch.nn.Embedding: ...

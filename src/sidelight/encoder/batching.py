@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import torch
 
-_MIN_STREAM_SUBWORDS, _MAX_STREAM_SUBWORDS = 64, 768
+_MIN_STREAM_SUBWORDS, _MAX_STREAM_SUBWORDS = 64, 512
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Batch:
             np.cumsum(mask) - 1,
             packed_to_padded,
         )
-        subword_ids, positions, is_subword, to_packed, to_padded = (torch.from_numpy(item).to(device) for item in arrays)
+        subword_ids, positions, is_subword, to_packed, to_padded = (
+            torch.from_numpy(item).to(device) for item in arrays
+        )
         run_shapes = [(len(list(run)), length) for length, run in groupby(lengths.tolist())]
         return cls(subword_ids, positions, is_subword, to_packed, to_padded, run_shapes)
 

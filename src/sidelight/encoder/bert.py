@@ -23,15 +23,20 @@ def apply_dropout(values: torch.Tensor, probability: float) -> torch.Tensor:
     return values * torch.from_numpy(is_kept.view("u1")).to(values.dtype).mul_(1 / (1 - probability))
 
 
+class _UninitializedLinear(nn.Linear):
+    def reset_parameters(self) -> None:
+        """Weights are always loaded, and their random initialisation on the meta device imports sympy."""
+
+
 class BertLayer(nn.Module):
     def __init__(self, config: BertConfig) -> None:
         super().__init__()
         self.config = config
-        self.query_key_value = nn.Linear(config.hidden_size, 3 * config.hidden_size)
-        self.attention_output = nn.Linear(config.hidden_size, config.hidden_size)
+        self.query_key_value = _UninitializedLinear(config.hidden_size, 3 * config.hidden_size)
+        self.attention_output = _UninitializedLinear(config.hidden_size, config.hidden_size)
         self.attention_norm = nn.LayerNorm(config.hidden_size, config.layer_norm_epsilon)
-        self.intermediate = nn.Linear(config.hidden_size, config.intermediate_size)
-        self.output = nn.Linear(config.intermediate_size, config.hidden_size)
+        self.intermediate = _UninitializedLinear(config.hidden_size, config.intermediate_size)
+        self.output = _UninitializedLinear(config.intermediate_size, config.hidden_size)
         self.output_norm = nn.LayerNorm(config.hidden_size, config.layer_norm_epsilon)
 
     def forward(self, hidden: torch.Tensor, batch: Batch, output_positions: torch.Tensor | None) -> torch.Tensor:

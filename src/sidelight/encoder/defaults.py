@@ -23,6 +23,10 @@ class DefaultEncoders:
     tagging: str
     retrieval: str
 
+    @property
+    def student(self) -> str:
+        return self.retrieval
+
 
 ENGLISH_ENCODERS = DefaultEncoders("distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2")
 MULTILINGUAL_ENCODERS = DefaultEncoders(

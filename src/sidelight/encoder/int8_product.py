@@ -47,8 +47,9 @@ class Int8Matrix:
     def multiply_rows(self, rows: torch.Tensor) -> torch.Tensor:
         """Return [row, output] in fp32 for `rows` [row, input] within ±`MAX_INTEGER`, which are rounded to integers."""
         if len(rows) < _MIN_ONEDNN_ROWS:
+            # This kernel adds the zero point before it rounds, which would change values close to a tie.
             return torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
-                rows, 1.0, _ZERO_POINT, self._fbgemm_weight
+                rows.round(), 1.0, _ZERO_POINT, self._fbgemm_weight
             )
         storage = torch.quantize_per_tensor(rows, 1.0, _ZERO_POINT, torch.quint8).untyped_storage()
         integers = torch.empty(0, dtype=torch.uint8).set_(storage).view(rows.shape)

@@ -19,6 +19,7 @@ class PlainEncoder(Encoder):
         self, config: dict[str, Any], weights: dict[str, torch.Tensor] | None, has_classifier: bool = False
     ) -> None:
         super().__init__()
+        self.has_classifier = has_classifier
         self.model = _create_model(config, weights, has_classifier)
         self.hidden_size = self.model.config.num_labels if has_classifier else self.model.config.hidden_size
         self.layer_count = self.model.config.num_hidden_layers

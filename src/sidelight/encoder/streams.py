@@ -12,10 +12,12 @@ import torch
 
 from sidelight.encoder.batching import group_by_length, group_for_streams
 from sidelight.encoder.hardware import Hardware
+from sidelight.encoder.heap import raise_mmap_threshold
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_CPU = torch.device("cpu")
 _THREAD_COUNT_LOCK = Lock()
 
 
@@ -30,11 +32,17 @@ def _limit_to_one_thread() -> None:
         executor.submit(torch.set_num_threads, default_count).result()
 
 
-def map_in_streams(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Return `function(item)` for each item, in order and in inference mode. A single item gets all threads."""
+def map_in_streams(
+    function: Callable[[Item], Result], items: Sequence[Item], device: torch.device = _CPU
+) -> list[Result]:
+    """Return `function(item)` for each item, in order and in inference mode.
+
+    A single item gets all threads. On another `device` than the CPU, the items run one after another.
+    """
+    raise_mmap_threshold()
     function = torch.inference_mode()(function)
     stream_count = min(torch.get_num_threads(), len(items))
-    if stream_count <= 1:
+    if stream_count <= 1 or device.type != "cpu":
         return [function(item) for item in items]
     executor = ThreadPoolExecutor(stream_count, "sidelight-stream", _limit_to_one_thread)
     try:

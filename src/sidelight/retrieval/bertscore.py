@@ -1,6 +1,6 @@
 """Exhaustive BERTScore F1, without idf or rescaling, in blocked matrix products."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,8 @@ from torch.nn.functional import normalize
 
 from sidelight.encoder.batching import group_by_length
 from sidelight.encoder.hardware import Hardware
+from sidelight.encoder.int8_product import Int8Matrix, has_int8_kernels
+from sidelight.encoder.streams import map_in_streams
 from sidelight.retrieval.shard import Arrays
 
 # torch vectorises a maximum over a middle axis only in groups of 32 elements of the last axis.
@@ -41,20 +43,16 @@ def select_product_dtype(hardware: Hardware) -> torch.dtype:
     """Return the fastest type for products with stored vectors, which have int8 precision in any case."""
     if hardware.device.type != "cpu":
         return torch.float32
-    if torch.backends.quantized.engine in ("x86", "fbgemm"):
+    if has_int8_kernels():
         return torch.int8
     return torch.bfloat16 if hardware.precision == "bf16" else torch.float32
 
 
 def _create_product(vectors: torch.Tensor, dtype: torch.dtype) -> _Product:
-    if dtype != torch.int8:
-        transposed = vectors.T.to(dtype)
-        return lambda rows: rows.to(dtype) @ transposed
-    scales = vectors.abs().amax(dim=1).clamp(min=1e-12) / 127
-    quantized = torch.quantize_per_channel(vectors, scales, torch.zeros(len(scales), dtype=torch.int64), 0, torch.qint8)
-    packed = torch.ops.quantized.linear_prepack(quantized, None)
-    # reduce_range gives the rows 7 bits, so that sums cannot saturate on a processor without VNNI.
-    return lambda rows: torch.ops.quantized.linear_dynamic(rows, packed, reduce_range=True)
+    if dtype == torch.int8:
+        return Int8Matrix(vectors).multiply_rows
+    transposed = vectors.T.to(dtype)
+    return lambda rows: rows.to(dtype) @ transposed
 
 
 class BertScorer:
@@ -85,25 +83,28 @@ class BertScorer:
         weights = self._compute_weights(torch.tensor([len(query) for query in queries]))
         return _QueryBlock(indices, _create_product(vectors, self._dtype), weights)
 
-    def _iterate_passage_blocks(self, part: Arrays) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor]]:
-        """Yield passage indices, unit vectors [passage × position, hidden] and weights [passage, position, 1]."""
-        starts, lengths = part["offsets"][:-1], np.diff(part["offsets"])
-        for group in group_by_length(lengths.tolist(), self._passage_budget):
-            rows = starts[group, None] + np.minimum(np.arange(lengths[group[0]]), lengths[group, None] - 1)
-            vectors = normalize(torch.from_numpy(part["vectors"][rows.ravel()]).to(self._device).float(), dim=1)
-            yield group, vectors, self._compute_weights(torch.from_numpy(lengths[group])).T[:, :, None]
+    def _score_group(self, part: Arrays, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Return [passage, query], with the queries in block order. The first passage is the longest."""
+        rows = starts[:, None] + np.minimum(np.arange(lengths[0]), lengths[:, None] - 1)
+        vectors = torch.from_numpy(part["vectors"][rows.ravel()]).to(self._device).float()
+        inverse_norms = vectors.norm(dim=1, keepdim=True).clamp_(min=1e-12).reciprocal_()
+        weights = self._compute_weights(torch.from_numpy(lengths)).T[:, :, None]
+        precisions, recalls = [], []
+        for block in self._blocks:
+            # [passage, passage position, query position, query]: both maxima run over contiguous rows.
+            similarities = block.multiply(vectors).mul_(inverse_norms).view(*rows.shape, *block.weights.shape)
+            precisions.append((similarities.amax(dim=1) * block.weights).sum(dim=1))
+            recalls.append((similarities.amax(dim=2) * weights).sum(dim=1))
+        return compute_f1(torch.cat(precisions, dim=1), torch.cat(recalls, dim=1)).cpu().numpy()
 
-    @torch.inference_mode()
     def score_passages(self, part: Arrays) -> np.ndarray:
         """Return [query, passage] for the passages whose vectors start at `part["offsets"]` in `part["vectors"]`."""
         query_order = np.argsort([index for block in self._blocks for index in block.indices])
-        scores = np.empty((len(part["offsets"]) - 1, self._query_count), np.float32)
-        for group, vectors, weights in self._iterate_passage_blocks(part):
-            precisions, recalls = [], []
-            for block in self._blocks:
-                # [passage, passage position, query position, query]: both maxima run over contiguous rows.
-                similarities = block.multiply(vectors).view(*weights.shape[:2], *block.weights.shape)
-                precisions.append((similarities.amax(dim=1) * block.weights).sum(dim=1))
-                recalls.append((similarities.amax(dim=2) * weights).sum(dim=1))
-            scores[group] = compute_f1(torch.cat(precisions, dim=1), torch.cat(recalls, dim=1)).cpu().numpy()
+        starts, lengths = part["offsets"][:-1], np.diff(part["offsets"])
+        scores = np.empty((len(starts), self._query_count), np.float32)
+
+        def score_group(group: list[int]) -> None:
+            scores[group] = self._score_group(part, starts[group], lengths[group])
+
+        map_in_streams(score_group, list(group_by_length(lengths.tolist(), self._passage_budget)), self._device)
         return scores.T[query_order]

@@ -14,10 +14,12 @@ from sidelight.artifacts.array_file import map_arrays, write_arrays
 from sidelight.artifacts.job import check_disk_space
 from sidelight.artifacts.manifest import compute_json_checksum, link_files
 from sidelight.encoder.base import Encoder
-from sidelight.encoder.batching import Batch, group_by_length
+from sidelight.encoder.batching import Batch
 from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, read_config, resolve_checkpoint
 from sidelight.encoder.hardware import Hardware
 from sidelight.encoder.loading import create_encoder, load_pretrained_encoder, load_stored_weights, store_module
+from sidelight.encoder.quantization import quantize_encoder, selects_int8
+from sidelight.encoder.streams import map_batches
 from sidelight.encoder.tokenizer import load_tokenizer
 from sidelight.errors import SidelightError
 from sidelight.progress import track_progress
@@ -25,6 +27,7 @@ from sidelight.retrieval.corpus import Corpus
 from sidelight.retrieval.shard import Arrays
 
 _PART_PASSAGES = 4096
+_MIN_BULK_PASSAGES = 1000
 _CHARACTERS_PER_SUBWORD = 4
 # The layers that bert-score found best. Other encoders use their last layer.
 _BEST_LAYERS = {
@@ -91,8 +94,18 @@ class TokenEncoder:
         self.hardware.prepare_for_inference(self._encoder)
         return self._encoder
 
+    @cached_property
+    def _int8_encoder(self) -> Encoder:
+        return quantize_encoder(self._prepared_encoder, self.tokenizer)
+
+    def _select_encoder(self, is_bulk: bool) -> Encoder:
+        """No fallback corrects these vectors, so `auto` uses int8 only for bulk work, and only in place of fp32."""
+        is_allowed = self.hardware.int8_mode == "always" or (is_bulk and self.hardware.precision == "fp32")
+        uses_int8 = is_allowed and selects_int8(self._encoder, self.hardware)
+        return self._int8_encoder if uses_int8 else self._prepared_encoder
+
     @torch.inference_mode()
-    def encode_texts(self, texts: Sequence[str]) -> list[torch.Tensor]:
+    def encode_texts(self, texts: Sequence[str], is_bulk: bool = False) -> list[torch.Tensor]:
         """Return [subword, hidden] for each text, special tokens included. A long text is encoded in pieces."""
         prefix, suffix = self.tokenizer.prefix_ids, self.tokenizer.suffix_ids
         capacity = self._encoder.max_length - len(prefix) - len(suffix)
@@ -102,15 +115,23 @@ class TokenEncoder:
             pieces = [ids[start : start + capacity] for start in range(0, len(ids) or 1, capacity)]
             piece_ranges.append(range(len(sequences), len(sequences) + len(pieces)))
             sequences += [np.array(prefix + piece + suffix or [0]) for piece in pieces]
-        outputs: dict[int, torch.Tensor] = {}
-        for group in group_by_length([len(sequence) for sequence in sequences], self.hardware.subword_budget):
+        outputs = self._encode_sequences(sequences, self._select_encoder(is_bulk))
+        return [self._join_pieces([outputs[index] for index in indices]) for indices in piece_ranges]
+
+    def _encode_sequences(self, sequences: list[np.ndarray], encoder: Encoder) -> dict[int, torch.Tensor]:
+        lengths = [len(sequence) for sequence in sequences]
+
+        def encode_group(group: list[int]) -> torch.Tensor:
             batch = Batch.from_sequences([sequences[index] for index in group], self.hardware.device)
             with self.hardware.enable_autocast():
-                vectors = self._prepared_encoder.encode_batch(batch, layer=self.source.layer).float().cpu()
+                vectors = encoder.encode_batch(batch, layer=self.source.layer).float().cpu()
             # An orthogonal transform keeps every cosine, and spreads the outlier channels that int8 would round badly.
-            vectors = torch.from_numpy(dct(vectors.numpy(), norm="ortho"))
-            outputs.update(zip(group, vectors.split([len(sequences[index]) for index in group]), strict=True))
-        return [self._join_pieces([outputs[index] for index in indices]) for indices in piece_ranges]
+            return torch.from_numpy(dct(vectors.numpy(), norm="ortho"))
+
+        outputs: dict[int, torch.Tensor] = {}
+        for group, vectors in map_batches(encode_group, lengths, self.hardware):
+            outputs.update(zip(group, vectors.split([lengths[index] for index in group]), strict=True))
+        return outputs
 
     def _join_pieces(self, pieces: list[torch.Tensor]) -> torch.Tensor:
         if len(pieces) == 1:
@@ -138,7 +159,8 @@ class TokenEncoder:
                             directory, remaining_bytes // _CHARACTERS_PER_SUBWORD * self._encoder.hidden_size
                         )
                     if stored_path is None:
-                        parts[name] = quantize_vectors(self.encode_texts([shard.get_text(index) for index in indices]))
+                        texts = [shard.get_text(index) for index in indices]
+                        parts[name] = quantize_vectors(self.encode_texts(texts, len(shard) >= _MIN_BULK_PASSAGES))
                         if directory is not None:
                             write_arrays(stored_path := directory / name, parts[name])
                     if stored_path is not None:
