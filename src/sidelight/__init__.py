@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from sidelight.inference.export import export_model
     from sidelight.metrics import score_documents
     from sidelight.training import train_tagger
+    from sidelight.training.distillation import distill_tagger
 
 _LAZY_MODULES = {
     "ReadOptions": "formats",
     "Tagger": "inference",
+    "distill_tagger": "training.distillation",
     "evaluate_tagger": "evaluation",
     "export_model": "inference.export",
     "load_tagger": "inference",
@@ -33,6 +35,7 @@ __all__ = [
     "Sentence",
     "SidelightError",
     "Tagger",
+    "distill_tagger",
     "evaluate_tagger",
     "export_model",
     "load_tagger",

@@ -8,8 +8,9 @@ import torch
 from seqeval.metrics.sequence_labeling import get_entities
 
 from sidelight.network.crf import ConditionalRandomField
-from sidelight.network.lattice import Posterior, find_best_tags
+from sidelight.network.lattice import Posterior, compute_margins, find_best_tags
 from sidelight.network.tag_set import TagSet, WordSpan
+from sidelight.network.token_marginals import compute_token_divergence
 
 TAG_SETS = {
     "bio": TagSet.from_labels(["A", "B"], "bio"),
@@ -62,6 +63,16 @@ def test_partition_marginals_best_path_and_span_probabilities(case):
             assert actual == pytest.approx(probabilities[has_span].sum(), abs=1e-9)
 
 
+def test_margin_is_the_distance_to_the_best_path_with_another_tag(case):
+    crf, emissions, lengths = case
+    expected = []
+    for rows in emissions.detach().split(lengths):
+        paths, scores = enumerate_paths(rows, crf)
+        expected += [(scores.max() - scores[is_other].max()).item() for is_other in (paths != paths[scores.argmax()]).T]
+    actual = compute_margins(emissions.detach().numpy(), crf.get_legal_transitions(), lengths)
+    np.testing.assert_allclose(actual, expected, atol=1e-9)
+
+
 def test_loss_and_its_gradients(case):
     crf, emissions, lengths = case
     enumerations = [enumerate_paths(rows, crf) for rows in emissions.split(lengths)]
@@ -107,3 +118,39 @@ def test_extreme_scores_of_illegal_tags_give_a_legal_path_and_finite_marginals()
     assert all(crf.tag_set.is_legal[pair] for pair in itertools.pairwise([3, *tags, 3]))
     marginals = Posterior(emissions, crf.get_legal_transitions(), [len(emissions)]).marginals
     np.testing.assert_allclose(marginals.sum(axis=1), 1)
+
+
+def test_loss_with_open_tags_sums_over_the_correct_paths(case):
+    crf, emissions, lengths = case
+    outside = int(crf.tag_set.is_outside.argmax())
+    is_correct = crf.tag_set.is_outside | (crf.tag_set.tag_labels == "A")
+    is_open = np.arange(sum(lengths))[:, None] % 3 * is_correct > 0
+    expected = 0
+    for rows, open_rows in zip(emissions.split(lengths), np.split(is_open, np.cumsum(lengths)[:-1]), strict=True):
+        paths, scores = enumerate_paths(rows, crf)
+        is_allowed = (open_rows[np.arange(len(rows)), paths] | (paths == outside)).all(axis=1)
+        expected += scores.logsumexp(dim=0) - scores[is_allowed].logsumexp(dim=0)
+    actual = crf.compute_loss(emissions, np.full(sum(lengths), outside), lengths, is_open)
+    assert actual.item() == pytest.approx(expected.item(), rel=1e-5, abs=1e-6)
+    gradients = [torch.autograd.grad(loss, [emissions, crf.transitions]) for loss in (actual, expected)]
+    torch.testing.assert_close(*gradients, atol=1e-5, rtol=0)
+
+
+def test_token_divergence_at_a_temperature(case):
+    crf, emissions, lengths = case
+    target_emissions, temperature = emissions.detach().flip(0), 2.0
+
+    def enumerate_log_marginals(all_rows):
+        columns = []
+        for rows in all_rows.split(lengths):
+            paths, scores = enumerate_paths(rows, crf)
+            has_tag = torch.from_numpy(paths[:, :, None] == np.arange(rows.shape[1]))
+            columns.append(torch.where(has_tag, scores[:, None, None], -1e4).logsumexp(dim=0))
+        return (torch.cat(columns) / temperature).log_softmax(dim=1)
+
+    target = enumerate_log_marginals(target_emissions).detach()
+    expected = temperature**2 * (target.exp() * (target - enumerate_log_marginals(emissions))).sum()
+    actual = compute_token_divergence(crf, emissions, target_emissions, lengths, temperature)
+    assert actual.item() == pytest.approx(expected.item(), rel=1e-4, abs=1e-4)
+    gradients = [torch.autograd.grad(loss, [emissions, crf.transitions]) for loss in (actual, expected)]
+    torch.testing.assert_close(*gradients, atol=2e-3, rtol=0)

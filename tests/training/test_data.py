@@ -9,7 +9,7 @@ from sidelight.gazetteer import Gazetteer
 from sidelight.training.config import TrainingConfig
 from sidelight.training.dataset import read_dataset
 from sidelight.training.examples import build_examples
-from sidelight.training.train import create_model
+from sidelight.training.initialization import create_model
 
 QUICK_SETTINGS = {"learning_rate": 3e-3, "head_learning_rate": 1e-2, "device": "cpu"}
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from sidelight.artifacts.checksums import compute_file_checksum
 from sidelight.artifacts.manifest import MANIFEST_NAME, compute_json_checksum, get_artifact_kind, read_json, write_json
 from sidelight.errors import SidelightError
 
@@ -108,6 +109,11 @@ def has_unfinished_job(directory: Path) -> bool:
     return (directory / CHECKPOINT_NAME / _JOB_NAME).exists()
 
 
+def read_job_inputs(directory: Path) -> dict[str, Any] | None:
+    """Return the `inputs` of the unfinished job in `directory`, if there is one."""
+    return read_json(directory / CHECKPOINT_NAME / _JOB_NAME)["inputs"] if has_unfinished_job(directory) else None
+
+
 def is_job_finished(directory: Path, inputs: dict[str, Any]) -> bool:
     """Return whether the published artifact has `job_checksum` of these `inputs`, and no later job has started."""
     if get_artifact_kind(directory) is None or has_unfinished_job(directory):
@@ -139,6 +145,16 @@ def _delete_job_files(directory: Path) -> None:
             _delete_path(path)
     (directory / CHECKPOINT_NAME / _JOB_NAME).unlink()
     _delete_path(directory / CHECKPOINT_NAME)
+
+
+def delete_damaged_files(directory: Path) -> None:
+    """Delete each published file or subdirectory that fails its checksums, so that a job does not reuse it by name."""
+    checksums = read_json(directory / MANIFEST_NAME).get("files", {}) if get_artifact_kind(directory) else {}
+    owned_names = {path.name for path in directory.iterdir() if _OWNED_NAME.fullmatch(path.name)}
+    for name, checksum in checksums.items():
+        path, top_name = directory / name, name.split("/")[0]
+        if top_name in owned_names and not (path.is_file() and compute_file_checksum(path) == checksum):
+            _delete_path(directory / top_name)
 
 
 def check_disk_space(directory: Path, byte_count: int) -> None:

@@ -22,6 +22,11 @@ COMMAND_NAMES = (
     "convert",
     "inspect",
     "export",
+    "sample",
+    "distill",
+    "redact",
+    "serve",
+    "experiment",
 )
 
 

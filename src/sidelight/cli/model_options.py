@@ -70,3 +70,10 @@ AlphaOption = Annotated[
 ]
 ResumeOption = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run with the same --output.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace what an earlier run wrote to --output.")]
+SeedOption = Annotated[
+    Optional[int], typer.Option("--seed", help="Random seed.", show_default="0", rich_help_panel=RESEARCH_PANEL)
+]
+ConfigOption = Annotated[
+    Optional[Path],
+    typer.Option("--config", help="TOML file of further settings.", show_default=False, rich_help_panel=RESEARCH_PANEL),
+]

@@ -10,7 +10,7 @@ from sidelight.cli.model_options import RESEARCH_PANEL
 
 
 def run_train(
-    train: Annotated[list[Path], typer.Argument(help="Annotated files, in any supported format.", show_default=False)],
+    train: Annotated[list[Path], typer.Argument(help="Annotated files, or a dataset such as ncbi.", show_default=False)],
     output: Annotated[Path, typer.Option(help="The model directory to write.", show_default=False)],
     dev: Annotated[
         Optional[Path], typer.Option(help="Annotated file that selects the epoch.", show_default="a tenth of TRAIN")
@@ -24,6 +24,10 @@ def run_train(
     epochs: Annotated[
         Optional[int], typer.Option(help="Passes over the training data.", show_default="by size")
     ] = None,
+    init_from: Annotated[
+        Optional[str],
+        typer.Option(help="A trained model to continue from. The data may add labels.", show_default=False),
+    ] = None,
     resume: model_options.ResumeOption = False,
     overwrite: model_options.OverwriteOption = False,
     retrieval: model_options.RetrievalOption = None,
@@ -34,18 +38,14 @@ def run_train(
     ] = None,
     retrieval_encoder: model_options.RetrievalEncoderOption = None,
     layer: model_options.LayerOption = None,
-    seed: Annotated[
-        Optional[int], typer.Option(help="Random seed.", show_default="0", rich_help_panel=RESEARCH_PANEL)
-    ] = None,
-    config: Annotated[
-        Optional[Path],
-        typer.Option(help="TOML file of further settings.", show_default=False, rich_help_panel=RESEARCH_PANEL),
-    ] = None,
+    seed: model_options.SeedOption = None,
+    config: model_options.ConfigOption = None,
     format: read_options.FormatOption = None,
     tag_column: read_options.TagColumnOption = None,
     text_column: read_options.TextColumnOption = None,
     encoding: read_options.EncodingOption = "utf-8",
     label_map: read_options.LabelMapOption = None,
+    data_directory: read_options.DataDirectoryOption = None,
     device: model_options.DeviceOption = "auto",
     precision: model_options.PrecisionOption = "auto",
     allow_pickle: model_options.AllowPickleOption = False,
@@ -59,6 +59,7 @@ def run_train(
         dev=dev,
         corpus=corpus or (),
         gazetteer=gazetteer or (),
+        init_from=init_from,
         config=config,
         resume=resume,
         overwrite=overwrite,

@@ -11,8 +11,8 @@ from sidelight.retrieval.corpus import Corpus
 from sidelight.retrieval.hashing import hash_term
 from sidelight.segmentation import split_terms
 
-CONTEXT_COLUMN, CORPUS_COLUMN, NAME_WORD_COLUMN, MATCH_COLUMN, MATCH_LABEL_COLUMN = range(5)
-COLUMN_COUNT = 5
+CASE_COLUMN, CONTEXT_COLUMN, CORPUS_COLUMN, NAME_WORD_COLUMN, MATCH_COLUMN, MATCH_LABEL_COLUMN = range(6)
+COLUMN_COUNT = 6
 
 CONTEXT_FLAG, SHARED_CONTEXT_FLAG, SHARED_SENTENCE_FLAG = 1, 2, 3
 _CAPITALIZATION_EDGES = (0.1, 0.3, 0.6, 0.85)
@@ -21,10 +21,25 @@ _FIRST_CORPUS_FLAG = 4
 _FIRST_NAME_WORD_FLAG = _FIRST_CORPUS_FLAG + len(_CAPITALIZATION_EDGES) + 2
 _FIRST_MATCH_FLAG = _FIRST_NAME_WORD_FLAG + len(_NAME_COUNT_EDGES) + 1
 _FIRST_LABEL_FLAG = _FIRST_MATCH_FLAG + 4
+_CASE_FLAG_COUNT = 3
 
 
-def count_flags(labels: Sequence[str]) -> int:
-    return _FIRST_LABEL_FLAG + len(labels)
+def count_flags(labels: Sequence[str], has_case_flags: bool) -> int:
+    return _FIRST_LABEL_FLAG + len(labels) + _CASE_FLAG_COUNT * has_case_flags
+
+
+def get_flag_rows(old_labels: Sequence[str], labels: Sequence[str]) -> list[int]:
+    """Return, for each flag of a model with `old_labels`, its index in a model with `labels`."""
+    label_rows = [_FIRST_LABEL_FLAG + labels.index(label) for label in old_labels]
+    return [*range(_FIRST_LABEL_FLAG), *label_rows, *range(count_flags(labels, False), count_flags(labels, True))]
+
+
+def compute_case_flags(words: Sequence[str], first_flag: int) -> list[int]:
+    """Flag each word that has a capital: as capitalised, as all capitals, or as mixed case."""
+    return [
+        0 if word.lower() == word else first_flag + (0 if word.istitle() else 1 if word.isupper() else 2)
+        for word in words
+    ]
 
 
 def hash_words(words: Sequence[str]) -> np.ndarray:

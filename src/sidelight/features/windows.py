@@ -17,12 +17,16 @@ _MARGIN_SHARE = 8
 
 @dataclass(frozen=True)
 class WindowBuilder:
-    """A window has at most `max_length` subwords. Contexts get what the sentence leaves, up to `context_budget`."""
+    """A window has at most `max_length` subwords. Contexts get what the sentence leaves, up to `context_budget`.
+
+    `first_case_flag` is None unless the network reads letter case from flags.
+    """
 
     tokenizer: SubwordTokenizer
     max_length: int
     context_budget: int | None
     has_context_flags: bool
+    first_case_flag: int | None = None
 
     @property
     def capacity(self) -> int:
@@ -57,10 +61,12 @@ class WindowBuilder:
         lengths = np.array([len(piece) for piece in pieces])
         piece_flags = np.zeros((len(pieces), flags.COLUMN_COUNT), np.int16)
         piece_flags[1 : 1 + len(sentence_ids)] = features.flags[read_range]
+        words, context_words = features.text.words[read_range], [word for word, _ in context]
         if context and self.has_context_flags:
-            piece_flags[1:, flags.CONTEXT_COLUMN] = _compute_context_flags(
-                features.text.words[read_range], [word for word, _ in context]
-            )
+            piece_flags[1:, flags.CONTEXT_COLUMN] = _compute_context_flags(words, context_words)
+        if self.first_case_flag is not None:
+            all_words = [*words, "", *context_words]
+            piece_flags[1:, flags.CASE_COLUMN] = flags.compute_case_flags(all_words, self.first_case_flag)
         first_piece = 1 + tagged_range.start - read_range.start
         starts = np.cumsum(lengths) - lengths
         word_positions = starts[first_piece : first_piece + tagged_range.stop - tagged_range.start]

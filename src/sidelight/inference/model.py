@@ -33,12 +33,14 @@ class ModelSettings:
     Attributes:
         has_corpus_flags: Whether the network reads flags for contexts and for the corpus's capitalisation.
         has_gazetteer_flags: Whether the network reads flags for gazetteer matches.
+        has_case_flags: Whether the network reads flags for letter case, which its tokenizer removes.
         entity_bias: The amount that is subtracted from the score of the tag O; it trades precision for recall.
         entity_bias_without_corpus: The same, for tagging without a corpus.
     """
 
     has_corpus_flags: bool = False
     has_gazetteer_flags: bool = False
+    has_case_flags: bool = False
     entity_bias: float = 0.0
     entity_bias_without_corpus: float = 0.0
 
@@ -80,6 +82,7 @@ class Model:
             self.network.encoder.max_length,
             self.retriever.settings.subword_budget,
             self.settings.has_corpus_flags,
+            count_flags(self.tag_set.labels, False) if self.settings.has_case_flags else None,
         )
 
     def save(self, directory: Path, job_checksum: str | None = None) -> None:
@@ -94,6 +97,7 @@ class Model:
         content = {
             "parts": parts_directory.name,
             "tags": self.tag_set.tags,
+            "inside_can_start": self.tag_set.inside_can_start,
             "segmenter": asdict(self.segmenter),
             "settings": asdict(self.settings),
             "summary": self.summary,
@@ -105,8 +109,10 @@ class Model:
     def load(cls, directory: Path, hardware: Hardware) -> Self:
         content = read_manifest(directory, "model")
         parts_directory = directory / content["parts"]
-        tag_set = TagSet(content["tags"])
-        network = Network(create_encoder(read_config(parts_directory)), tag_set, count_flags(tag_set.labels))
+        tag_set = TagSet(content["tags"], content.get("inside_can_start", False))
+        settings = ModelSettings(**content["settings"])
+        flag_count = count_flags(tag_set.labels, settings.has_case_flags)
+        network = Network(create_encoder(read_config(parts_directory)), tag_set, flag_count)
         load_stored_weights(network, parts_directory)
         record_path = parts_directory / _RECORD_NAME
         return cls(
@@ -115,7 +121,7 @@ class Model:
             Segmenter(**content["segmenter"]),
             Retriever.load(parts_directory / "retrieval", hardware),
             Gazetteer.load(parts_directory),
-            ModelSettings(**content["settings"]),
+            settings,
             read_json(parts_directory / _LINKS_NAME),
             TrainingRecord.load(record_path) if record_path.exists() else None,
             content["summary"],

@@ -39,13 +39,15 @@ def _build_front_matter(encoder_name: str) -> list[str]:
 def write_model_card(model: Model, directory: Path) -> None:
     summary = model.summary
     dev_f1 = summary.get("dev_f1")
+    distilled_count = summary.get("model_labelled_sentence_count")
+    distilled = f", and {distilled_count:,} model-labelled ones" if distilled_count else ""
     lines = [
         *("---", *_build_front_matter(summary["encoder"]), "---", ""),
         *("# Sidelight named-entity tagger", ""),
         *('    sidelight tag DIRECTORY_OR_HUB_NAME --text "Some text."', ""),
         f"- Labels: {', '.join(map(_format_code, model.tag_set.labels))}",
         f"- Encoder: {_format_code(summary['encoder'])}, whose licence also applies to these weights",
-        f"- Training sentences: {summary['sentence_count']:,}",
+        f"- Training sentences: {summary['sentence_count']:,}{distilled}",
         f"- Retrieval: {model.retriever.settings.method if model.retriever.corpus else 'no corpus'}",
         f"- Dev F1 at the end of training: {'not measured' if dev_f1 is None else f'{100 * dev_f1:.2f}'}",
         *("", "## Your text in this directory", ""),

@@ -23,6 +23,12 @@ class TrainingRecord:
         mentions = [hash_duplicate_key(entity.text) for document in documents for entity in document.entities]
         return cls(np.unique(np.array(sentences, np.uint64)), np.unique(np.array(mentions, np.uint64)))
 
+    def merge(self, other: "TrainingRecord | None") -> Self:
+        if other is None:
+            return self
+        sentence_keys = np.union1d(self.sentence_keys, other.sentence_keys)
+        return type(self)(sentence_keys, np.union1d(self.mention_keys, other.mention_keys))
+
     def contains_sentence(self, text: str) -> bool:
         return _contains_key(self.sentence_keys, text)
 

@@ -23,25 +23,23 @@ class ConditionalRandomField(torch.nn.Module):
     def get_legal_transitions(self) -> np.ndarray:
         return np.where(self.tag_set.is_legal, self.transitions.detach().cpu().numpy(), -np.inf)
 
-    def compute_loss(self, emissions: torch.Tensor, tags: np.ndarray, lengths: Sequence[int]) -> torch.Tensor:
+    def compute_loss(
+        self, emissions: torch.Tensor, tags: np.ndarray, lengths: Sequence[int], is_open: np.ndarray | None = None
+    ) -> torch.Tensor:
         """Return the negative log-likelihood of `tags` [word] under `emissions` [word, tag], summed over sentences.
 
-        Its gradient is the expected count minus the observed count of each emission and transition.
+        `is_open` [word, tag] marks other tags that count as correct. The gradient is the expected count of each
+        emission and transition over all paths, minus that over the correct paths.
         """
         scores, transitions = emissions.detach().cpu().numpy(), self.get_legal_transitions()
+        is_correct = np.zeros(scores.shape, bool) if is_open is None else is_open.copy()
+        is_correct[np.arange(len(tags)), tags] = True
         posterior = Posterior(scores, transitions, lengths)
-        observed_emissions = np.arange(len(tags)), tags
-        path = np.insert(tags, np.cumsum([0, *lengths]), len(transitions) - 1)
-        observed_transitions = path[:-1], path[1:]
-        value = (
-            posterior.log_partitions.sum() - scores[observed_emissions].sum() - transitions[observed_transitions].sum()
-        )
-        emission_gradient, transition_gradient = posterior.marginals.copy(), posterior.compute_transition_counts()
-        emission_gradient[observed_emissions] -= 1
-        np.subtract.at(transition_gradient, observed_transitions, 1)
+        correct = Posterior(np.where(is_correct, scores, -np.inf), transitions, lengths)
+        transition_gradient = posterior.compute_transition_counts() - correct.compute_transition_counts()
         return (
-            float(value)
-            + _attach_gradient(emissions, emission_gradient)
+            float((posterior.log_partitions - correct.log_partitions).sum())
+            + _attach_gradient(emissions, posterior.marginals - correct.marginals)
             + _attach_gradient(self.transitions, transition_gradient)
         )
 

@@ -37,7 +37,7 @@ class TagSet:
     """
 
     def __init__(self, tags: Sequence[str], inside_can_start: bool = False) -> None:
-        self.tags = list(tags)
+        self.tags, self.inside_can_start = list(tags), inside_can_start
         self._parts = [split_tag(tag) for tag in tags]
         self._indices = {part: index for index, part in enumerate(self._parts)}
         self.labels = sorted({label for _, label in self._parts if label})

@@ -13,7 +13,7 @@ from sidelight.training.optimizer import Optimizer
 
 @dataclass(frozen=True)
 class EpochResult:
-    """Scores are on the dev set, and are None if it has no entities."""
+    """Scores are on the dev set, and are None if it has no entities or the epoch was not scored."""
 
     epoch: int
     loss: float

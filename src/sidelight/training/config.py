@@ -22,17 +22,23 @@ class TrainingConfig(BaseModel):
     head_learning_rate: float = Field(1e-3, gt=0)
     crf_learning_rate: float = Field(2e-2, gt=0)
     warmup_share: float = Field(0.1, ge=0, le=1)
+    schedule: Literal["linear", "constant"] = "linear"
     weight_decay: float = Field(0.01, ge=0)
     freeze_word_embeddings: bool = True
     frozen_layers: int = Field(0, ge=0)
     tag_scheme: Literal["bio", "bioes"] = "bio"
+    case_flags: bool = True
     tune_entity_bias: bool = True
+    entity_free_share: float = Field(1.0, gt=0, le=1)
+    replay_share: float = Field(0.2, gt=0, le=1)
+    evaluation_interval: int | None = Field(None, ge=1)
     checkpoint_interval_seconds: float = Field(20, ge=0)
 
     retrieval: Literal["auto", "none", "random", "bertscore", "bertscore-perplexity", "bm25"] = "auto"
     top_k: int | None = Field(None, ge=1, le=100)
     alpha: float = Field(0.9, ge=0, le=1)
     standardize: bool = True
+    language_model: str | None = None
     retrieval_encoder: str | None = None
     retrieval_layer: int | None = Field(None, ge=1)
     window_words: int = Field(12, ge=1)
@@ -41,6 +47,8 @@ class TrainingConfig(BaseModel):
     document_mentions: int = Field(0, ge=0)
     neighbor_words: int = Field(0, ge=0)
 
+    objective: Literal["dropout", "cl-kl"] = "dropout"
+    temperature: float = Field(1.0, gt=0)
     context_dropout: float | None = Field(None, ge=0, le=1)
     consistency_weight: float | None = Field(None, ge=0)
     gazetteer_dropout: float = Field(0.2, ge=0, le=1)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sidelight.artifacts.manifest import read_json, write_json
 from sidelight.chunking import split_into_chunks
@@ -12,11 +13,14 @@ from sidelight.progress import track_progress
 from sidelight.retrieval.corpus import Corpus
 from sidelight.retrieval.entity_prior import FOLD_COUNT, LabelledText, fit_entity_prior
 from sidelight.retrieval.hashing import hash_duplicate_key
-from sidelight.retrieval.language_model import KneserNeyModel
+from sidelight.retrieval.language_model import KneserNeyModel, fit_language_model
 from sidelight.retrieval.retriever import Retriever
 from sidelight.retrieval.settings import RetrievalSettings
 from sidelight.retrieval.token_vectors import TokenEncoder
 from sidelight.training.dataset import Dataset
+
+if TYPE_CHECKING:
+    from sidelight.retrieval.causal_model import CausalModel
 
 _CHUNK_SENTENCES = 512
 
@@ -30,12 +34,13 @@ def fit_retriever(
     settings: RetrievalSettings,
     corpus: Corpus,
     token_encoder: TokenEncoder | None = None,
+    language_model: "KneserNeyModel | CausalModel | None" = None,
 ) -> tuple[Retriever, list[Retriever]]:
     """Return the retriever for new text, and those for the folds of `documents`, which exclude their fold's labels."""
     retriever = Retriever(settings, corpus, token_encoder=token_encoder)
     if settings.method == "bertscore-perplexity":
         texts = [sentence.text for document in documents for sentence in document.sentences]
-        retriever = replace(retriever, language_model=KneserNeyModel.fit(texts))
+        retriever = replace(retriever, language_model=fit_language_model(texts, language_model))
     if settings.method != "bm25":
         return retriever, [retriever]
     examples = []

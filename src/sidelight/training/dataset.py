@@ -39,6 +39,10 @@ class Dataset:
         return [sentence for document in self.train for sentence in document.sentences]
 
     @property
+    def dev_sentence_count(self) -> int:
+        return sum(len(document.sentences) for document in self.dev)
+
+    @property
     def can_select_settings(self) -> bool:
         return count_labels(self.dev).total() >= MIN_DEV_ENTITY_COUNT
 

@@ -14,7 +14,7 @@ from sidelight.errors import SidelightError
 from sidelight.progress import track_progress
 from sidelight.training.checkpoint import EpochResult, Progress, TrainingState
 from sidelight.training.config import TrainingConfig
-from sidelight.training.examples import Example, shuffle_into_batches
+from sidelight.training.examples import Example, select_epoch_examples, shuffle_into_batches
 from sidelight.training.objective import Objective
 from sidelight.training.optimizer import Optimizer, compute_rate_factor
 from sidelight.training.validation import Validator
@@ -68,7 +68,7 @@ class Trainer:
             self._checkpoint_path.parent,
             checkpoint_count * 4 * sum(value.nbytes for value in state.parameters.values()),
         )
-        batch_count = math.ceil(len(examples) / config.batch_size)
+        batch_count = math.ceil(len(select_epoch_examples(examples, 0, config.seed)) / config.batch_size)
         step_count = config.epochs * batch_count
         logger.info("\n".join([_TABLE_HEADER, *map(_format_result, state.progress.history)]))
         with (
@@ -77,12 +77,13 @@ class Trainer:
         ):
             for epoch in range(len(state.progress.history), config.epochs):
                 batches = shuffle_into_batches(
-                    examples,
+                    select_epoch_examples(examples, epoch, config.seed),
                     config.batch_size,
                     np.random.default_rng([config.seed, 0, epoch]),
                 )
                 for batch in batches[state.progress.step - epoch * batch_count :]:
-                    self.run_step(batch, compute_rate_factor(state.progress.step, step_count, config.warmup_share))
+                    step = state.progress.step
+                    self.run_step(batch, compute_rate_factor(step, step_count, config.warmup_share, config.schedule))
                     self._save_checkpoint_if_due()
                     advance_progress(1)
                 self._finish_epoch(batch_count)
@@ -104,7 +105,9 @@ class Trainer:
 
     def _finish_epoch(self, batch_count: int) -> None:
         state, progress, validator = self._state, self._state.progress, self._validator
-        counts = validator.score_emissions(validator.compute_emissions()) if validator.has_entities else None
+        remaining_epochs = (self._config.epochs or 0) - len(progress.history) - 1
+        is_scored = validator.has_entities and remaining_epochs % (self._config.evaluation_interval or 1) == 0
+        counts = validator.score_emissions(validator.compute_emissions()) if is_scored else None
         scores = (counts.precision, counts.recall, counts.f1) if counts else (None, None, None)
         result = EpochResult(
             len(progress.history) + 1, progress.epoch_loss / batch_count, *scores, progress.epoch_seconds

@@ -10,10 +10,12 @@ _FIRST_DECAY, _SECOND_DECAY, _EPSILON = 0.9, 0.999, 1e-8
 _CHUNK_ELEMENTS = 2**17
 
 
-def compute_rate_factor(step: int, step_count: int, warmup_share: float) -> float:
-    """Return the share of the peak learning rate: a linear warm-up, then a linear decay to 0."""
+def compute_rate_factor(step: int, step_count: int, warmup_share: float, schedule: str = "linear") -> float:
+    """Return the share of the peak learning rate: a linear warm-up, then a linear decay to 0 or a constant rate."""
     warmup_count = math.floor(warmup_share * step_count)
-    return (step + 1) / warmup_count if step < warmup_count else (step_count - step) / (step_count - warmup_count)
+    if step < warmup_count:
+        return (step + 1) / warmup_count
+    return 1.0 if schedule == "constant" else (step_count - step) / (step_count - warmup_count)
 
 
 class Optimizer(torch.optim.AdamW):

@@ -39,13 +39,21 @@ def select_retrieval(config: TrainingConfig, dataset: Dataset, has_corpus: bool)
     )
 
 
-def fill_defaults(config: TrainingConfig, sentence_count: int, encoder: Encoder, method: str) -> TrainingConfig:
+def compute_learning_rate(encoder: Encoder) -> float:
+    """Wider and deeper encoders need smaller steps: 1e-4 at 384 × 6, 5e-5 at 768 × 6."""
+    return min(1e-3, 5e-5 * 768 / encoder.hidden_size * min(1, 6 / encoder.layer_count) ** 0.5)
+
+
+def fill_defaults(
+    config: TrainingConfig, sentence_count: int, encoder: Encoder, method: str, dev_sentence_count: int = 0
+) -> TrainingConfig:
     """Return `config` with its schedule and regularisation set. The paper's methods train on every context."""
     defaults: dict[str, Any] = {
         "epochs": min(40, max(2, round(300 / math.sqrt(sentence_count)))),
         "batch_size": 4 if sentence_count < 100 else 8 if sentence_count < 1000 else 16,
-        # Wider and deeper encoders need smaller steps: 1e-4 at 384 × 6, 5e-5 at 768 × 6.
-        "learning_rate": min(1e-3, 5e-5 * 768 / encoder.hidden_size * min(1, 6 / encoder.layer_count) ** 0.5),
+        "learning_rate": compute_learning_rate(encoder),
+        # Scoring a sentence takes a third of the time of training on it, so this keeps scoring to a sixth.
+        "evaluation_interval": max(1, math.ceil(2 * dev_sentence_count / sentence_count)),
         "context_dropout": 0.3 if method in ("bm25", "provided") else 0.0,
         "consistency_weight": 0.0,
     }

@@ -6,35 +6,29 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
-from sidelight.encoder.checkpoint import compute_checkpoint_checksum, get_public_name, resolve_checkpoint
-from sidelight.encoder.defaults import check_vocabulary, select_default_encoders
+from sidelight.datasets import resolve_dev_path
+from sidelight.encoder.checkpoint import compute_checkpoint_checksum
 from sidelight.encoder.hardware import Hardware, select_hardware
-from sidelight.encoder.loading import load_pretrained_encoder
-from sidelight.features.flags import count_flags
 from sidelight.formats import ReadOptions
-from sidelight.gazetteer import Gazetteer, collect_training_links, read_gazetteer
-from sidelight.inference.loading import PathArgument, PathsArgument, list_paths, load_tagger, warn_about_unknown_labels
-from sidelight.inference.model import Model, ModelSettings
+from sidelight.gazetteer import Gazetteer, read_gazetteer
+from sidelight.inference.loading import PathArgument, PathsArgument, list_paths, load_tagger
+from sidelight.inference.model import Model
 from sidelight.inference.model_card import describe_stored_text, write_model_card
 from sidelight.inference.tagger import Tagger
-from sidelight.inference.training_record import TrainingRecord
-from sidelight.network.network import Network
-from sidelight.network.tag_set import TagSet
 from sidelight.retrieval.corpus import Corpus, open_shards, read_corpus
-from sidelight.retrieval.indexing import compute_corpus_checksum, select_token_encoder
-from sidelight.retrieval.retriever import Retriever
-from sidelight.retrieval.settings import VECTOR_METHODS
+from sidelight.retrieval.indexing import compute_corpus_checksum
 from sidelight.training.config import TrainingConfig, build_config
 from sidelight.training.contexts import attach_dataset_contexts, fit_retriever
+from sidelight.training.continuation import build_continuation_examples
 from sidelight.training.dataset import MIN_DEV_ENTITY_COUNT, Dataset, compute_data_checksum, read_dataset
-from sidelight.training.examples import build_examples
+from sidelight.training.examples import Example, build_examples, reduce_entity_free_examples
+from sidelight.training.initialization import create_model, load_initial_model
 from sidelight.training.loop import Trainer
+from sidelight.training.migration import migrate_config
 from sidelight.training.objective import Objective
-from sidelight.training.recipe import fill_defaults, select_retrieval
+from sidelight.training.recipe import fill_defaults
 from sidelight.training.validation import Validator
 
 logger = logging.getLogger(__name__)
@@ -47,6 +41,7 @@ def train_tagger(
     dev: PathArgument | None = None,
     corpus: PathsArgument = (),
     gazetteer: PathsArgument = (),
+    init_from: PathArgument | None = None,
     config: PathArgument | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -63,34 +58,42 @@ def train_tagger(
         dev: An annotated file that selects the epoch. By default, a tenth of the training documents is held out.
         corpus: Text files, datasets and indexes to retrieve contexts from.
         gazetteer: Lists of entity names.
+        init_from: A model or a token-classification checkpoint to continue from, with its corpus and gazetteer.
         config: A TOML file with the keys of `TrainingConfig`.
         settings: Keys of `TrainingConfig`, such as `encoder`, `retrieval` and `epochs`. They override `config`.
     """
     directory, options = Path(output_directory), read_options or ReadOptions()
     file_options = ReadOptions(encoding=options.encoding, label_map=options.label_map)
     given_config = build_config(Path(config) if config else None, settings)
+    given_config, unstored_keys = migrate_config(given_config, directory) if resume else (given_config, set())
     hardware = select_hardware(device, precision)
     check_job_directory(directory, "model", resume=resume, overwrite=overwrite or resume)
-    dataset = read_dataset(list_paths(train), Path(dev) if dev else None, options, given_config.seed)
+    train_paths = list_paths(train)
+    dev_path = resolve_dev_path(train_paths, Path(dev) if dev else None)
+    dataset = read_dataset(train_paths, dev_path, options, given_config.seed)
     corpus_paths = list_paths(corpus)
-    check_outside_inputs(directory, corpus_paths)
+    check_outside_inputs(directory, corpus_paths + list_paths(init_from or ()))
     corpus_checksum = compute_corpus_checksum(corpus_paths)
     names = read_gazetteer(list_paths(gazetteer), file_options) if gazetteer else Gazetteer()
-    model = create_model(dataset, given_config, names, corpus_paths, hardware, allow_pickle)
-    full_config = fill_defaults(
-        given_config, len(dataset.sentences), model.network.encoder, model.retriever.settings.method
+    initial_model = (
+        load_initial_model(os.fspath(init_from), given_config, hardware, allow_pickle) if init_from else None
     )
+    model = create_model(dataset, given_config, names, corpus_paths, hardware, allow_pickle, initial_model)
+    encoder, method = model.network.encoder, model.retriever.settings.method
+    full_config = fill_defaults(given_config, len(dataset.sentences), encoder, method, dataset.dev_sentence_count)
     inputs = {
         "the training data": compute_data_checksum(dataset.train),
         "the dev data": compute_data_checksum(dataset.dev),
         "the corpus": corpus_checksum,
         "the encoder's files": compute_checkpoint_checksum(model.encoder_directory),
         "the gazetteer": compute_json_checksum(names.entries),
-        **full_config.model_dump(exclude={"checkpoint_interval_seconds"}),
+        **full_config.model_dump(exclude={"checkpoint_interval_seconds", *unstored_keys}),
     }
+    if initial_model:
+        inputs["the --init-from model"] = initial_model.encoder_directory.name
     if not (resume and is_job_finished(directory, inputs)):
         with run_job(directory, "model", inputs, resume=resume, overwrite=overwrite) as checkpoint_directory:
-            job = TrainingJob(full_config, hardware, checkpoint_directory)
+            job = TrainingJob(full_config, hardware, checkpoint_directory, initial_model)
             model = job.fit_model(*job.fit_retrieval(model, dataset, corpus_paths, file_options))
             model.save(directory, compute_json_checksum(inputs))
             write_model_card(model, directory)
@@ -99,44 +102,8 @@ def train_tagger(
             directory,
             "\n".join(f"  {line}" for line in describe_stored_text(model)),
         )
-    del model
+    del model, initial_model, encoder
     return load_tagger(directory, device=device, precision=precision)
-
-
-def create_model(
-    dataset: Dataset,
-    config: TrainingConfig,
-    gazetteer: Gazetteer,
-    corpus_paths: list[Path],
-    hardware: Hardware,
-    allow_pickle: bool,
-) -> Model:
-    """Return an untrained model whose retriever has no corpus yet. Every encoder is loaded and checked here."""
-    sentences = dataset.sentences
-    retrieval = select_retrieval(config, dataset, bool(corpus_paths))
-    name = config.encoder or select_default_encoders([sentence.text for sentence in sentences]).tagging
-    encoder_directory = resolve_checkpoint(os.fspath(name), allow_pickle)
-    token_encoder = None
-    if retrieval.method in VECTOR_METHODS:
-        token_encoder = select_token_encoder(
-            config.retrieval_encoder, config.retrieval_layer, corpus_paths, sentences, hardware, allow_pickle
-        )
-    tag_set = TagSet.from_labels(dataset.labels, config.tag_scheme)
-    warn_about_unknown_labels(gazetteer, tag_set.labels)
-    torch.manual_seed(config.seed)
-    model = Model(
-        Network(load_pretrained_encoder(encoder_directory), tag_set, count_flags(tag_set.labels)),
-        encoder_directory,
-        dataset.segmenter,
-        Retriever(retrieval, token_encoder=token_encoder),
-        gazetteer,
-        ModelSettings(has_corpus_flags=retrieval.method == "bm25", has_gazetteer_flags=bool(gazetteer)),
-        collect_training_links(dataset.train),
-        TrainingRecord.from_documents(dataset.train),
-        {"encoder": get_public_name(name), "sentence_count": len(sentences)},
-    )
-    check_vocabulary(name, model.feature_builder.aligner, sentences)
-    return model
 
 
 @dataclass(frozen=True)
@@ -144,22 +111,26 @@ class TrainingJob:
     config: TrainingConfig
     hardware: Hardware
     checkpoint_directory: Path
+    initial_model: Model | None = None
 
     def fit_retrieval(
         self, model: Model, dataset: Dataset, corpus_paths: list[Path], options: ReadOptions
     ) -> tuple[Model, Dataset]:
         """Return `model` with its corpus and fitted retriever, and `dataset` with its contexts."""
         settings, token_encoder = model.retriever.settings, model.retriever.token_encoder
-        if settings.method == "none" and corpus_paths:
+        shards = model.retriever.corpus.shards
+        if settings.method == "none" and (corpus_paths or shards):
             logger.warning("--retrieval none does not use the corpus.")
-            corpus_paths = []
-        corpus = read_corpus(corpus_paths, replace(options, label_map={}), directory=self.checkpoint_directory)
+            corpus_paths, shards = [], []
+        corpus = read_corpus(corpus_paths, replace(options, label_map={}), shards, self.checkpoint_directory)
         if token_encoder is not None:
             token_encoder.save(self.checkpoint_directory)
             token_encoder.encode_corpus(corpus, self.checkpoint_directory)
         # From here on, only the checkpoint's links are read, so the user's index may change during training.
         corpus = Corpus(open_shards(self.checkpoint_directory, [shard.name for shard in corpus.shards]))
-        retriever, fold_retrievers = fit_retriever(dataset.train, settings, corpus, token_encoder)
+        retriever, fold_retrievers = fit_retriever(
+            dataset.train, settings, corpus, token_encoder, model.retriever.language_model
+        )
         dataset = attach_dataset_contexts(dataset, retriever, fold_retrievers, self.checkpoint_directory)
         return replace(model, retriever=retriever), dataset
 
@@ -179,15 +150,22 @@ class TrainingJob:
         trainer = Trainer(
             Objective(model, config, self.hardware), validator, dataset.can_select_settings, self.checkpoint_directory
         )
-        progress = trainer.train(build_examples(dataset.train, model))
+        progress = trainer.train(self._build_examples(model, dataset))
         summary = {
-            "config": config.model_dump(exclude={"encoder", "retrieval_encoder"}),
+            "config": config.model_dump(exclude={"encoder", "retrieval_encoder", "language_model"}),
             "best_epoch": progress.best_epoch,
             "history": [asdict(result) for result in progress.history],
             "dev_f1": progress.history[progress.best_epoch - 1].f1,
         }
         model = replace(model, summary=model.summary | summary)
         return self._calibrate_model(model, validator) if dataset.can_select_settings else model
+
+    def _build_examples(self, model: Model, dataset: Dataset) -> list[Example]:
+        if self.initial_model:
+            examples = build_continuation_examples(dataset.train, model, self.initial_model, self.config.replay_share)
+        else:
+            examples = build_examples(dataset.train, model)
+        return reduce_entity_free_examples(examples, model.tag_set, self.config.entity_free_share)
 
     def _calibrate_model(self, model: Model, validator: Validator) -> Model:
         """Tune the entity bias with and without the corpus. With `auto`, drop a corpus that does not raise dev F1."""
