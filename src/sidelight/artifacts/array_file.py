@@ -5,7 +5,9 @@ index cannot afford.
 """
 
 import json
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +19,31 @@ _DTYPE_NAMES = {np.dtype(code): name for name, code in _DTYPES.items()}
 _LENGTH_BYTES = 8
 
 
-def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+@dataclass(frozen=True)
+class ChunkedArray:
+    """An array that is never in memory as a whole. `chunks` yields consecutive parts along its first axis."""
+
+    dtype: np.dtype
+    shape: tuple[int, ...]
+    chunks: Iterable[np.ndarray]
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray | ChunkedArray]) -> None:
     """Wider types come first, so that each array is aligned."""
-    names = sorted(arrays, key=lambda name: (-arrays[name].itemsize, name))
+    names = sorted(arrays, key=lambda name: (-arrays[name].dtype.itemsize, name))
     header, end = {}, 0
     for name in names:
         array = arrays[name]
-        start, end = end, end + array.nbytes
+        start, end = end, end + math.prod(array.shape) * array.dtype.itemsize
         header[name] = {"dtype": _DTYPE_NAMES[array.dtype], "shape": array.shape, "data_offsets": [start, end]}
     header_bytes = json.dumps(header).encode()
     header_bytes += b" " * (-len(header_bytes) % _LENGTH_BYTES)
     with replace_atomically(path) as temporary_path, temporary_path.open("wb") as stream:
         stream.write(len(header_bytes).to_bytes(_LENGTH_BYTES, "little") + header_bytes)
         for name in names:
-            stream.write(arrays[name].ravel().data)
+            array = arrays[name]
+            for chunk in array.chunks if isinstance(array, ChunkedArray) else [array]:
+                stream.write(chunk.astype(array.dtype, copy=False).ravel().data)
 
 
 def map_arrays(path: Path) -> dict[str, np.ndarray]:

@@ -1,8 +1,8 @@
 """An artifact is a directory of immutable files and a `manifest.json` that lists them and is replaced atomically."""
 
-import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,15 +11,14 @@ from typing import Any
 import xxhash
 
 from sidelight.artifacts.atomic_file import replace_atomically, sync_file
+from sidelight.artifacts.checksums import compute_file_checksum, get_file_stamp
 from sidelight.errors import SidelightError
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
-
-
-def compute_file_checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+# A search reads a small part of these files. Above this total size, an unchanged stamp replaces their checksum.
+_CORPUS_FILE_NAME = re.compile(r"(shard|vectors)-.*\.safetensors")
+_MAX_VERIFIED_CORPUS_BYTES = 256_000_000
 
 
 def compute_json_checksum(value: Any) -> str:
@@ -53,7 +52,7 @@ def link_files(source: Path, destination: Path) -> None:
             continue
         with replace_atomically(destination_file) as temporary_path:
             try:
-                os.link(source_file, temporary_path)
+                os.link(source_file.resolve(), temporary_path)  # The Hub cache holds relative symbolic links.
             except OSError:
                 shutil.copyfile(source_file, temporary_path)
 
@@ -68,11 +67,16 @@ def get_artifact_kind(directory: Path) -> str | None:
 
 def write_manifest(directory: Path, kind: str, content: dict[str, Any], paths: Iterable[Path]) -> None:
     """Publish the files at or below `paths`, and `content`, as the artifact in `directory`."""
+    files = {file.relative_to(directory).as_posix(): file for file in list_files(paths)}
+    previous_manifest = _read_intact_manifest(directory)
     checksums = {}
-    for file in list_files(paths):
+    for name, file in files.items():
         sync_file(file)
-        checksums[file.relative_to(directory).as_posix()] = compute_file_checksum(file)
+        checksums[name] = _get_checksum(directory, name, previous_manifest)
     manifest = {"sidelight_artifact": kind, "format_version": FORMAT_VERSION, "content": content, "files": checksums}
+    stamps = {name: get_file_stamp(file) for name, file in files.items() if _CORPUS_FILE_NAME.fullmatch(file.name)}
+    if sum(size for size, _ in stamps.values()) > _MAX_VERIFIED_CORPUS_BYTES:
+        manifest["stamps"] = stamps
     write_json(directory / MANIFEST_NAME, {**manifest, "checksum": compute_json_checksum([content, checksums])})
 
 
@@ -99,12 +103,29 @@ def read_manifest(directory: Path, kind: str) -> dict[str, Any]:
     return manifest["content"]
 
 
+def _matches_own_checksum(manifest: dict[str, Any]) -> bool:
+    return manifest.get("checksum") == compute_json_checksum([manifest.get("content"), manifest.get("files")])
+
+
+def _read_intact_manifest(directory: Path) -> dict[str, Any]:
+    """Return the manifest of `directory`, or an empty dictionary if it is missing or damaged."""
+    manifest = read_json(directory / MANIFEST_NAME) if get_artifact_kind(directory) else {}
+    return manifest if _matches_own_checksum(manifest) else {}
+
+
+def _get_checksum(directory: Path, name: str, manifest: dict[str, Any]) -> str:
+    """Return the checksum in `manifest` if the file has the stamp that it records, and otherwise compute it."""
+    if name in manifest.get("files", {}) and manifest.get("stamps", {}).get(name) == get_file_stamp(directory / name):
+        return manifest["files"][name]
+    return compute_file_checksum(directory / name)
+
+
 def _find_damage(directory: Path, manifest: dict[str, Any]) -> str | None:
-    if manifest.get("checksum") != compute_json_checksum([manifest.get("content"), manifest.get("files")]):
+    if not _matches_own_checksum(manifest):
         return f"{MANIFEST_NAME} does not match its checksum"
     for name, checksum in manifest["files"].items():
         if not (directory / name).is_file():
             return f"{name} is missing"
-        if compute_file_checksum(directory / name) != checksum:
+        if _get_checksum(directory, name, manifest) != checksum:
             return f"{name} does not match its checksum"
     return None

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +17,8 @@ from sidelight.document import Passage
 from sidelight.errors import SidelightError
 from sidelight.formats.options import ReadOptions
 from sidelight.formats.raw import read_passages
-from sidelight.progress import track_progress
-from sidelight.retrieval.hashing import hash_text
+from sidelight.retrieval.deduplication import remove_known_passages
+from sidelight.retrieval.merging import merge_shards
 from sidelight.retrieval.shard import Shard, build_passage_arrays, build_search_arrays
 
 _SHARD_CHARACTERS = 128_000_000
@@ -55,8 +55,15 @@ class Corpus:
         self, index: int, score: float, similarity: float | None = None, perplexity: float | None = None
     ) -> Hit:
         shard, local_index = self.locate_passage(index)
-        passage = shard.get_passage(local_index)
-        return Hit(passage.text, passage.source, passage.line, score, similarity, perplexity)
+        return Hit(shard.get_text(local_index), *shard.get_origin(local_index), score, similarity, perplexity)
+
+    def get_texts(self, indices: Iterable[int]) -> list[str]:
+        return [shard.get_text(local_index) for shard, local_index in map(self.locate_passage, indices)]
+
+    def get_duplicate_keys(self, indices: np.ndarray) -> np.ndarray:
+        """Return `duplicate_keys[indices]` without reading the other keys."""
+        locations = map(self.locate_passage, indices.tolist())
+        return np.array([shard.arrays["duplicate_keys"][local_index] for shard, local_index in locations], np.uint64)
 
     def iterate_texts(self) -> Iterator[str]:
         return (text for shard in self.shards for text in shard.iterate_texts())
@@ -69,15 +76,35 @@ class Corpus:
     def word_counts(self) -> np.ndarray:
         return np.concatenate([np.zeros(0, np.uint32), *(shard.arrays["word_counts"] for shard in self.shards)])
 
+    @cached_property
+    def mean_word_count(self) -> float:
+        return sum(shard.count_words() for shard in self.shards) / max(1, len(self))
+
+    @cached_property
+    def has_original_layout(self) -> bool:
+        """Such a corpus takes candidates from its rarest terms only, so a stored model keeps its contexts."""
+        return any(shard.is_original_layout for shard in self.shards)
+
+    def find_posting_ranges(self, term_hashes: np.ndarray) -> np.ndarray:
+        """Return [term, shard, 2]: the start and the end of each term's postings in each shard."""
+        ranges = np.zeros((len(term_hashes), len(self.shards), 2), np.int64)
+        for index, shard in enumerate(self.shards):
+            ranges[:, index, 0], ranges[:, index, 1] = shard.find_posting_ranges(term_hashes)
+        return ranges
+
     def count_passages(self, term_hashes: np.ndarray) -> np.ndarray:
         """Return the number of passages that hold each term."""
-        ranges = (shard.find_posting_ranges(term_hashes) for shard in self.shards)
-        return sum((end - start for start, end in ranges), np.zeros(len(term_hashes), np.int64))
+        return count_postings(self.find_posting_ranges(term_hashes))
 
     def get_case_counts(self, term_hashes: np.ndarray) -> np.ndarray:
         """Return `Shard.get_case_counts`, summed over the shards."""
         counts = (shard.get_case_counts(term_hashes) for shard in self.shards)
         return sum(counts, np.zeros((len(term_hashes), 2), np.int64))
+
+
+def count_postings(posting_ranges: np.ndarray) -> np.ndarray:
+    """Return [term] for the result of `Corpus.find_posting_ranges`."""
+    return (posting_ranges[:, :, 1] - posting_ranges[:, :, 0]).sum(axis=1)
 
 
 def is_index(path: Path) -> bool:
@@ -98,7 +125,8 @@ def read_corpus(
 ) -> Corpus:
     """Return `base_shards` and the passages of `paths` that they lack. With `directory`, store every shard in it.
 
-    The shards of the first index are reused. A new shard that `directory` already holds is not built again.
+    The shards of the first index are reused. A new shard that `directory` already holds is not built again, and the
+    new shards in `directory` are merged.
     """
     index_shards = [open_shards(path, read_manifest(path, "index")["shards"]) for path in paths if is_index(path)]
     text_paths = [path for path in paths if not is_index(path)]
@@ -108,30 +136,18 @@ def read_corpus(
             assert shard.path is not None
             link_files(shard.path, directory / shard.path.name)
     if index_shards or text_paths:
-        passages = _read_new_passages(list(shards), index_shards, text_paths, options)
+        streams = [map(shard.get_passage, range(len(shard))) for shard in chain(*index_shards)]
+        text_passages = read_passages(text_paths, options) if text_paths else ()
+        passages = remove_known_passages(chain(*streams, text_passages), shards)
         groups = split_into_chunks(passages, lambda passage: len(passage.text), _SHARD_CHARACTERS, _SHARD_PASSAGES)
-        shards += map(partial(_create_shard, directory=directory), groups)
+        new_shards = list(map(partial(create_shard, directory=directory), groups))
+        shards += new_shards if directory is None else merge_shards(new_shards, directory)
     if paths and not shards:
         raise SidelightError(f"The corpus {', '.join(map(str, paths))} is empty. Give a file with one passage a line.")
     return Corpus(shards)
 
 
-def _read_new_passages(
-    known_shards: list[Shard], index_shards: list[list[Shard]], text_paths: list[Path], options: ReadOptions
-) -> Iterator[Passage]:
-    seen_hashes = set(map(hash_text, Corpus(known_shards).iterate_texts()))
-    streams = [map(shard.get_passage, range(len(shard))) for shards in index_shards for shard in shards]
-    with track_progress("Reading passages") as advance_progress:
-        for stream in [*streams, read_passages(text_paths, options) if text_paths else ()]:
-            for passage in stream:
-                if (text_hash := hash_text(passage.text)) not in seen_hashes:
-                    seen_hashes.add(text_hash)
-                    if len(seen_hashes) % 1000 == 0:
-                        advance_progress(1000)
-                    yield passage
-
-
-def _create_shard(passages: list[Passage], directory: Path | None) -> Shard:
+def create_shard(passages: list[Passage], directory: Path | None) -> Shard:
     name, arrays = build_passage_arrays(passages)
     if directory is None:
         return Shard(name, arrays | build_search_arrays(passages))

@@ -1,29 +1,29 @@
 """The default method: short windows of passages that together cover the likely entities of a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import batched
+from operator import add
 
 import numpy as np
 
-from sidelight.retrieval.bm25 import MAX_QUERY_TERMS, TextTerms, compute_idf, compute_length_factors, find_candidates
+from sidelight.retrieval.bm25 import TextTerms
+from sidelight.retrieval.candidates import find_candidates
 from sidelight.retrieval.corpus import Corpus, Hit
 from sidelight.retrieval.entity_prior import EntityPrior
-from sidelight.retrieval.hashing import hash_duplicate_key
+from sidelight.retrieval.entity_queries import build_entity_queries
+from sidelight.retrieval.query import WeightedQuery
 from sidelight.retrieval.searcher import Searcher
 from sidelight.retrieval.settings import RetrievalSettings
 
 COVERED_TERM_DECAY = 0.4
-# The other words of a sentence break ties in favour of passages on the same subject.
-_BACKGROUND_PROBABILITY = 0.04
-_MAX_BACKGROUND_SHARE = 0.02
 _NEAR_DUPLICATE_OVERLAP = 0.7
 _MAX_REJECTED_COUNT = 8
+_CHUNK_QUERIES = 1024
 
 
-def compute_overlap(first: np.ndarray, second: np.ndarray) -> float:
-    """Return the Dice coefficient of two arrays of word hashes, as sets."""
-    first_set, second_set = set(first.tolist()), set(second.tolist())
-    return 2 * len(first_set & second_set) / max(1, len(first_set) + len(second_set))
+def _is_near_duplicate(words: set[int], others: list[set[int]]) -> bool:
+    """Return whether the Dice coefficient of the non-empty set `words` with any of `others` reaches the limit."""
+    return any(2 * len(words & other) / (len(words) + len(other)) >= _NEAR_DUPLICATE_OVERLAP for other in others)
 
 
 def cut_window(passage: TextTerms, center: int, word_count: int) -> TextTerms:
@@ -38,72 +38,50 @@ def cut_window(passage: TextTerms, center: int, word_count: int) -> TextTerms:
 def _find_best_word(passage: TextTerms, term_weights: dict[int, float]) -> int | None:
     """Return the index of the word whose unigram and bigram weigh most, or None after a hash collision."""
     weights = [term_weights.get(value, 0.0) for value in passage.get_ngram_hashes().tolist()]
-    word_count = len(passage.spans)
-    totals = [
-        unigram + bigram for unigram, bigram in zip(weights[:word_count], [0.0, *weights[word_count:]], strict=True)
-    ]
+    totals = list(map(add, weights, [0.0, *weights[len(passage.spans) :]]))
     return totals.index(best) if (best := max(totals)) > 0 else None
 
 
 class EntitySearcher(Searcher):
-    """A term's weight is its idf times its entity probability. Passages are selected greedily by uncovered weight."""
+    """Passages are selected greedily by uncovered weight. `is_exhaustive` reads every posting for the first hit."""
 
-    def __init__(self, corpus: Corpus, prior: EntityPrior, settings: RetrievalSettings) -> None:
-        self._corpus, self._prior, self._settings = corpus, prior, settings
-        self._mean_word_count = float(corpus.word_counts.mean())
+    def __init__(
+        self, corpus: Corpus, prior: EntityPrior, settings: RetrievalSettings, is_exhaustive: bool = False
+    ) -> None:
+        self._corpus, self._prior, self._settings, self._is_exhaustive = corpus, prior, settings, is_exhaustive
 
     def find_hits(self, texts: Sequence[str], top_k: int) -> list[list[Hit]]:
-        queries = [TextTerms.from_text(text) for text in texts]
-        probabilities = self._prior.predict_probabilities(queries, self._corpus)
-        return [self._search_query(*pair, top_k) for pair in zip(queries, probabilities, strict=True)]
+        return [hits for chunk in batched(texts, _CHUNK_QUERIES) for hits in self._search_chunk(chunk, top_k)]
 
-    def _weigh_terms(
-        self, query: TextTerms, word_probabilities: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the distinct terms that the corpus holds, their weights, and whether each is a likely entity."""
-        hashes = query.get_ngram_hashes()
-        probabilities = np.concatenate([word_probabilities, np.sqrt(word_probabilities[:-1] * word_probabilities[1:])])
-        is_target = probabilities >= self._settings.min_entity_probability
-        counts = self._corpus.count_passages(hashes)
-        is_background = (np.arange(len(hashes)) < len(query.spans)) & (
-            counts <= _MAX_BACKGROUND_SHARE * len(self._corpus)
-        )
-        weights = compute_idf(counts, len(self._corpus)) * np.where(is_target, probabilities, _BACKGROUND_PROBABILITY)
-        rows = np.flatnonzero((counts > 0) & (is_target | is_background))
-        rows = rows[np.argsort(-weights[rows], kind="stable")]
-        rows = rows[np.sort(np.unique(hashes[rows], return_index=True)[1])[:MAX_QUERY_TERMS]]
-        return hashes[rows], weights[rows], is_target[rows]
+    def _search_chunk(self, texts: Sequence[str], top_k: int) -> list[list[Hit]]:
+        sentences = [TextTerms.from_text(text) for text in texts]
+        probabilities = self._prior.predict_probabilities(sentences, self._corpus)
+        queries = build_entity_queries(sentences, probabilities, self._corpus, self._settings.min_entity_probability)
+        return [self._select_hits(sentence, *query, top_k) for sentence, query in zip(sentences, queries, strict=True)]
 
-    def _search_query(self, query: TextTerms, word_probabilities: np.ndarray, top_k: int) -> list[Hit]:
-        if word_probabilities.max(initial=0) < self._settings.min_entity_probability:
-            return []
-        corpus = self._corpus
-        hashes, weights, is_target = self._weigh_terms(query, word_probabilities)
-        indices, matrix = find_candidates(corpus, hashes, is_target)
-        is_eligible = matrix[:, is_target].any(axis=1) & (
-            corpus.duplicate_keys[indices] != np.uint64(hash_duplicate_key(query.text))
-        )
-        indices = indices[is_eligible]
-        # The window is cut to a fixed length, so a passage gains nothing by being shorter than the mean.
-        word_counts = np.maximum(corpus.word_counts[indices], self._mean_word_count)
-        factors = matrix[is_eligible] * compute_length_factors(word_counts, self._mean_word_count)[:, None]
+    def _select_hits(self, sentence: TextTerms, hashes: np.ndarray, query: WeightedQuery, top_k: int) -> list[Hit]:
+        candidates = find_candidates(self._corpus, query, top_k, self._is_exhaustive)
+        factors = candidates.holds_term * candidates.length_factors[:, None]
+        weights, term_rows = query.weights.copy(), {value: row for row, value in enumerate(hashes.tolist())}
+        sentence_words = set(sentence.hashes.tolist())
         hits: list[Hit] = []
-        windows: list[TextTerms] = []
-        for _ in range(min(len(indices), top_k + _MAX_REJECTED_COUNT)):
+        window_word_sets: list[set[int]] = []
+        for _ in range(min(len(factors), top_k + _MAX_REJECTED_COUNT)):
             scores = factors @ weights
-            row = int(scores.argmax())
+            row = scores.argmax()
             factors[row] = 0
-            hit = corpus.get_hit(int(indices[row]), float(scores[row]))
-            passage = TextTerms.from_text(hit.text)
-            center = _find_best_word(passage, dict(zip(hashes.tolist(), (weights * is_target).tolist(), strict=True)))
-            if center is None or compute_overlap(passage.hashes, query.hashes) >= _NEAR_DUPLICATE_OVERLAP:
+            shard, index = self._corpus.locate_passage(int(candidates.indices[row]))
+            passage = TextTerms.from_text(shard.get_text(index))
+            center = _find_best_word(passage, dict(zip(term_rows, (weights * query.is_required).tolist(), strict=True)))
+            if center is None or _is_near_duplicate(set(passage.hashes.tolist()), [sentence_words]):
                 continue
             window = cut_window(passage, center, self._settings.window_words)
-            if any(compute_overlap(window.hashes, other.hashes) >= _NEAR_DUPLICATE_OVERLAP for other in windows):
+            if _is_near_duplicate(window_words := set(window.hashes.tolist()), window_word_sets):
                 continue
-            windows.append(window)
-            hits.append(replace(hit, text=window.text))
+            window_word_sets.append(window_words)
+            hits.append(Hit(window.text, *shard.get_origin(index), float(scores[row])))
             if len(hits) == top_k:
                 break
-            weights[(hashes[:, None] == window.get_ngram_hashes()).any(axis=1)] *= COVERED_TERM_DECAY
+            for value in term_rows.keys() & window.get_ngram_hashes().tolist():
+                weights[term_rows[value]] *= COVERED_TERM_DECAY
         return hits

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import batched
 
 import numpy as np
+import torch
 
 from sidelight.retrieval.bertscore import BertScorer, select_product_dtype
 from sidelight.retrieval.corpus import Corpus, Hit
@@ -23,6 +24,28 @@ def standardize_values(values: np.ndarray, sample: np.ndarray) -> np.ndarray:
     return (values - sample.mean()) / max(float(sample.std()), MIN_DEVIATION) if len(sample) else values
 
 
+def sample_passage_indices(corpus: Corpus) -> np.ndarray:
+    return np.random.default_rng(0).choice(len(corpus), min(SAMPLE_SIZE, len(corpus)), replace=False)
+
+
+def compute_fluency(log_perplexities: np.ndarray, sample: np.ndarray, settings: RetrievalSettings) -> np.ndarray:
+    """Return the perplexity term of equation 1. `sample` holds the log perplexities that standardise it."""
+    return standardize_values(-log_perplexities, -sample) if settings.standardize else 1 / np.exp(log_perplexities)
+
+
+def combine_scores(
+    similarities: np.ndarray, sample: np.ndarray, fluency: np.ndarray, settings: RetrievalSettings
+) -> np.ndarray:
+    """Return equation 1. `sample` holds the similarities that standardise `similarities`."""
+    scores = standardize_values(similarities, sample) if settings.standardize else similarities
+    return settings.alpha * scores + (1 - settings.alpha) * fluency
+
+
+def create_scorer(encoder: TokenEncoder, queries: Sequence[torch.Tensor], dtype: torch.dtype) -> BertScorer:
+    special_counts = len(encoder.tokenizer.prefix_ids), len(encoder.tokenizer.suffix_ids)
+    return BertScorer(queries, special_counts, encoder.hardware, dtype)
+
+
 def select_top_indices(scores: np.ndarray, top_k: int) -> list[int]:
     """Return the indices of the `top_k` highest scores above -inf. A tie goes to the lower index."""
     threshold = np.partition(scores, -top_k)[-top_k] if top_k < len(scores) else -np.inf
@@ -38,21 +61,17 @@ class ExactSearcher(Searcher):
     ) -> None:
         self._corpus, self._encoder, self._settings = corpus, encoder, settings
         self._parts = list(encoder.encode_corpus(corpus).values())
-        self._sample_indices = np.random.default_rng(0).choice(
-            len(corpus), min(SAMPLE_SIZE, len(corpus)), replace=False
-        )
+        self._sample_indices = sample_passage_indices(corpus)
         self._perplexities = None
         if language_model is not None:
             log_perplexities = language_model.compute_log_perplexities(corpus.iterate_texts())
             self._perplexities = np.exp(log_perplexities)
-            standardized = standardize_values(-log_perplexities, -log_perplexities)
-            self._fluency = standardized if settings.standardize else 1 / self._perplexities
+            self._fluency = compute_fluency(log_perplexities, log_perplexities, settings)
 
     def compute_similarities(self, texts: Sequence[str]) -> np.ndarray:
         """Return [text, passage]."""
-        special_counts = len(self._encoder.tokenizer.prefix_ids), len(self._encoder.tokenizer.suffix_ids)
-        hardware = self._encoder.hardware
-        scorer = BertScorer(self._encoder.encode_texts(texts), special_counts, hardware, select_product_dtype(hardware))
+        encoder = self._encoder
+        scorer = create_scorer(encoder, encoder.encode_texts(texts), select_product_dtype(encoder.hardware))
         return np.concatenate([scorer.score_passages(part) for part in self._parts], axis=1)
 
     def find_hits(self, texts: Sequence[str], top_k: int) -> list[list[Hit]]:
@@ -67,10 +86,8 @@ class ExactSearcher(Searcher):
         is_duplicate = self._corpus.duplicate_keys == np.uint64(hash_duplicate_key(text))
         scores = similarities
         if self._perplexities is not None:
-            if self._settings.standardize:
-                sample_indices = self._sample_indices[~is_duplicate[self._sample_indices]]
-                scores = standardize_values(similarities, similarities[sample_indices])
-            scores = self._settings.alpha * scores + (1 - self._settings.alpha) * self._fluency
+            sample_indices = self._sample_indices[~is_duplicate[self._sample_indices]]
+            scores = combine_scores(similarities, similarities[sample_indices], self._fluency, self._settings)
         return [
             self._corpus.get_hit(
                 index,

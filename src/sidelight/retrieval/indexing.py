@@ -5,10 +5,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
+from sidelight.artifacts.checksums import compute_file_checksum
+from sidelight.artifacts.job import (
+    check_job_directory,
+    check_outside_inputs,
+    delete_damaged_files,
+    is_job_finished,
+    run_job,
+)
 from sidelight.artifacts.manifest import (
     MANIFEST_NAME,
-    compute_file_checksum,
     compute_json_checksum,
     get_artifact_kind,
     read_json,
@@ -20,6 +26,7 @@ from sidelight.errors import SidelightError
 from sidelight.formats.options import ReadOptions
 from sidelight.formats.raw import list_input_files
 from sidelight.retrieval.corpus import Corpus, is_index, open_shards, read_corpus
+from sidelight.retrieval.merging import merge_appended_shards
 from sidelight.retrieval.settings import METHODS, VECTOR_METHODS
 from sidelight.segmentation import Segmenter
 
@@ -109,7 +116,11 @@ def build_index(
     with run_job(output_directory, "index", inputs, resume=resume, overwrite=overwrite or append):
         if append:  # Read again under the lock: another process may have appended since.
             base = read_json(output_directory / MANIFEST_NAME)["content"]
+        else:
+            delete_damaged_files(output_directory)
         corpus = read_corpus(paths, options, open_shards(output_directory, base["shards"]), output_directory)
+        if append and not has_vectors:  # Vectors are stored per shard, so merging would encode them again.
+            corpus = Corpus(merge_appended_shards(corpus.shards, output_directory))
         files = [output_directory / f"{shard.name}.safetensors" for shard in corpus.shards]
         content: dict[str, Any] = {
             "shards": [shard.name for shard in corpus.shards],
@@ -131,4 +142,5 @@ def build_index(
             files += [output_directory / name for name in encoder.encode_corpus(corpus, output_directory)]
             content["vectors"] = asdict(encoder.source)
         write_manifest(output_directory, "index", content, files)
-    return read_corpus([output_directory], options)
+        corpus = Corpus(open_shards(output_directory, content["shards"]))
+    return corpus

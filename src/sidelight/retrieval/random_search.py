@@ -21,8 +21,8 @@ class RandomSearcher(Searcher):
 
     def _sample_indices(self, text: str, top_k: int) -> list[int]:
         generator = np.random.default_rng([self._seed, hash_text(text)])
-        keys, query_key = self._corpus.duplicate_keys, np.uint64(hash_duplicate_key(text))
-        indices = generator.choice(len(keys), min(top_k, len(keys)), replace=False)
-        if (keys[indices] == query_key).any():
-            indices = generator.permutation(np.flatnonzero(keys != query_key))[:top_k]
+        corpus, query_key = self._corpus, np.uint64(hash_duplicate_key(text))
+        indices = generator.choice(len(corpus), min(top_k, len(corpus)), replace=False)
+        if (corpus.get_duplicate_keys(indices) == query_key).any():
+            indices = generator.permutation(np.flatnonzero(corpus.duplicate_keys != query_key))[:top_k]
         return indices.tolist()

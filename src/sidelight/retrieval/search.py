@@ -31,7 +31,11 @@ def open_searcher(
     precision: str = "auto",
     allow_pickle: bool = False,
 ) -> Searcher:
-    """Open an index. "auto" is equation 1 with `language_model_texts`, BERTScore with vectors, and otherwise BM25."""
+    """Open an index. "auto" is equation 1 with `language_model_texts`, BERTScore with vectors, and otherwise BM25.
+
+    A BERTScore method scores every passage if the index holds its vectors or with `exact`. Otherwise it rescores the
+    best passages by BM25.
+    """
     check_method(retrieval)
     if alpha is not None and not 0 <= alpha <= 1:
         raise SidelightError(f"--alpha {alpha} is not valid. Give a number from 0 to 1.")
@@ -56,16 +60,19 @@ def open_searcher(
 
     from sidelight.encoder.hardware import select_hardware
     from sidelight.retrieval.exact_search import ExactSearcher
+    from sidelight.retrieval.rescoring import RescoringSearcher
 
     hardware = select_hardware(device, precision)
     encoder = select_token_encoder(
         retrieval_encoder, layer, [index_directory], sample_sentences(corpus), hardware, allow_pickle
     )
-    if encoder.source.fingerprint != (content["vectors"] or {}).get("fingerprint"):
+    has_stored_vectors = encoder.source.fingerprint == (content["vectors"] or {}).get("fingerprint")
+    if exact and not has_stored_vectors:
         logger.warning(
             "The index has no vectors of %s, so they are computed now. `index --retrieval bertscore` stores them.",
             encoder.source.name,
         )
     language_model = KneserNeyModel.fit(list(language_model_texts)) if uses_perplexity else None
     settings = RetrievalSettings(retrieval) if alpha is None else RetrievalSettings(retrieval, alpha=alpha)
-    return ExactSearcher(corpus, encoder, language_model, settings)
+    searcher_class = ExactSearcher if exact or has_stored_vectors else RescoringSearcher
+    return searcher_class(corpus, encoder, language_model, settings)
