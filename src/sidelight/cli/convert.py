@@ -11,6 +11,7 @@ import typer
 from sidelight.cli.annotated_output import write_annotated_output
 from sidelight.cli.read_options import (
     AnnotatedFileArgument,
+    DataDirectoryOption,
     EncodingOption,
     FormatOption,
     LabelMapOption,
@@ -18,6 +19,7 @@ from sidelight.cli.read_options import (
     TextColumnOption,
     build_read_options,
 )
+from sidelight.datasets import resolve_dataset_path
 
 ToOption = Annotated[
     str,
@@ -44,6 +46,7 @@ def run_convert(
     text_column: TextColumnOption = None,
     encoding: EncodingOption = "utf-8",
     label_map: LabelMapOption = None,
+    data_directory: DataDirectoryOption = None,
 ) -> None:
     """Write an annotated file in another format."""
     from sidelight.artifacts.atomic_file import check_output_path
@@ -53,6 +56,7 @@ def run_convert(
     from sidelight.formats.writers import resolve_output_format
 
     resolve_output_format(to, scheme)
+    file = resolve_dataset_path(file)
     documents = read_documents(file, build_read_options(format, tag_column, text_column, encoding, label_map))
     if output is not None and output != Path("-"):
         check_output_path(output, list_brat_files(file) if is_brat_path(file) else [file])

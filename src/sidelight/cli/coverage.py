@@ -19,7 +19,7 @@ _ROW_TITLES = {
 
 
 def run_coverage(
-    dataset: Annotated[Path, typer.Argument(help="An annotated file.", show_default=False)],
+    dataset: Annotated[Path, typer.Argument(help="An annotated file, or a dataset such as ncbi.", show_default=False)],
     corpus: model_options.CorpusOption = None,
     gazetteer: model_options.GazetteerOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -28,6 +28,7 @@ def run_coverage(
     text_column: read_options.TextColumnOption = None,
     encoding: read_options.EncodingOption = "utf-8",
     label_map: read_options.LabelMapOption = None,
+    data_directory: read_options.DataDirectoryOption = None,
 ) -> None:
     """Before training, see how many of your entities a corpus or gazetteer holds."""
     from sidelight.training.coverage_report import report_coverage

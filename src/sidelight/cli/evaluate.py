@@ -13,6 +13,7 @@ from sidelight.cli.model_options import (
     PrecisionOption,
 )
 from sidelight.cli.read_options import (
+    DataDirectoryOption,
     EncodingOption,
     FormatOption,
     LabelMapOption,
@@ -21,6 +22,7 @@ from sidelight.cli.read_options import (
     build_read_options,
 )
 from sidelight.cli.score import GoldArgument, JsonOption, print_json
+from sidelight.datasets import resolve_dataset_path
 
 ErrorsOption = Annotated[
     bool, typer.Option("--errors", help="List each missed, spurious, wrong-boundary and wrong-label entity.")
@@ -39,6 +41,7 @@ def run_evaluate(
     text_column: TextColumnOption = None,
     encoding: EncodingOption = "utf-8",
     label_map: LabelMapOption = None,
+    data_directory: DataDirectoryOption = None,
     device: DeviceOption = "auto",
     precision: PrecisionOption = "auto",
     allow_pickle: AllowPickleOption = False,
@@ -46,6 +49,7 @@ def run_evaluate(
     """Tag an annotated file and score the result against its entities."""
     from sidelight.formats import read_documents
 
+    gold = resolve_dataset_path(gold, "test")
     options = build_read_options(format, tag_column, text_column, encoding, label_map)
     gold_documents = list(read_documents(gold, options))  # Reports bad input before the slow import of torch.
 

@@ -8,6 +8,7 @@ import typer
 
 from sidelight.cli.read_options import (
     AnnotatedFileArgument,
+    DataDirectoryOption,
     EncodingOption,
     FormatOption,
     LabelMapOption,
@@ -32,6 +33,7 @@ def run_inspect(
     text_column: TextColumnOption = None,
     encoding: EncodingOption = "utf-8",
     label_map: LabelMapOption = None,
+    data_directory: DataDirectoryOption = None,
 ) -> None:
     """Report an annotated file's counts, labels, lengths and suspect annotations."""
     from sidelight.formats.docbin import block_torch_import

@@ -9,13 +9,29 @@ from typing import Annotated, Optional
 
 import typer
 
+from sidelight.datasets import DATASETS, set_data_directory
 from sidelight.formats.label_map import parse_label_map
 from sidelight.formats.options import ReadOptions
 
 INPUT_PANEL = "Input files"
 
 AnnotatedFileArgument = Annotated[
-    Path, typer.Argument(help="An annotated file, a brat directory, or - for standard input.", show_default=False)
+    Path,
+    typer.Argument(
+        help="An annotated file, a brat directory, a dataset such as ncbi:dev, or - for standard input.",
+        show_default=False,
+    ),
+]
+# The callback applies the value, so a command only declares the parameter.
+DataDirectoryOption = Annotated[
+    Optional[Path],
+    typer.Option(
+        "--data-directory",
+        help=f"Read the named datasets ({', '.join(DATASETS)}) from this directory. Default: download them.",
+        callback=set_data_directory,
+        show_default=False,
+        rich_help_panel=INPUT_PANEL,
+    ),
 ]
 FormatOption = Annotated[
     Optional[str],

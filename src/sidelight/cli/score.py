@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from sidelight.cli.read_options import (
+    DataDirectoryOption,
     EncodingOption,
     FormatOption,
     LabelMapOption,
@@ -16,10 +17,11 @@ from sidelight.cli.read_options import (
     TextColumnOption,
     build_read_options,
 )
+from sidelight.datasets import resolve_dataset_path
 from sidelight.errors import SidelightError
 
 GoldArgument = Annotated[
-    Path, typer.Argument(help="Annotated file with the correct entities, or - for standard input.")
+    Path, typer.Argument(help="Annotated file with the correct entities, a dataset such as ncbi, or -.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")]
 StrictOption = Annotated[
@@ -42,6 +44,7 @@ def run_score(
     text_column: TextColumnOption = None,
     encoding: EncodingOption = "utf-8",
     label_map: LabelMapOption = None,
+    data_directory: DataDirectoryOption = None,
 ) -> None:
     """Compare predicted entities with gold ones: precision, recall and F1."""
     from sidelight.cli.score_tables import print_scores
@@ -50,6 +53,7 @@ def run_score(
 
     if gold == predicted == Path("-"):
         raise SidelightError("GOLD and PREDICTED are both standard input. Give a file for one of them.")
+    gold = resolve_dataset_path(gold, "test")
     options = replace(build_read_options(format, tag_column, text_column, encoding, label_map), strict=strict)
     scores = score_documents(
         read_documents(gold, options), read_documents(predicted, replace(options, is_prediction=True))

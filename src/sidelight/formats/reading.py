@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from sidelight.datasets import resolve_dataset_path
 from sidelight.document import Document
 from sidelight.errors import InputError
 from sidelight.formats.brat import ENTITY_LINE, is_brat_path, read_brat
@@ -34,11 +35,13 @@ def read_documents(
 ) -> Iterator[Document]:
     """Yield the annotated documents of a file, a brat directory, or standard input for `-`.
 
+    `path` may be a dataset's name, such as `ncbi:dev`. Without a split, it is the training split.
     What was skipped or resolved is added to `finding_log` or, without one, logged when the input ends.
 
     Raises:
         InputError: The input is malformed, exceeds a limit, or has no annotated document.
     """
+    path = resolve_dataset_path(path, "test" if options.is_prediction else "train")
     format_name = resolve_format_name(options.format) if options.format else None
     if str(path) != "-" and (format_name == "brat" or (format_name is None and is_brat_path(Path(path)))):
         state = ReadState(str(path), options, finding_log or FindingLog())

@@ -1,10 +1,10 @@
-"""An interpolated Kneser-Ney trigram model over case-folded terms."""
+"""The language model of equation 1. The default is an interpolated Kneser-Ney trigram model of case-folded terms."""
 
 import json
 from collections.abc import Iterable
 from itertools import batched
 from pathlib import Path
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 
@@ -13,6 +13,11 @@ from sidelight.errors import SidelightError
 from sidelight.retrieval.hashing import normalize_term
 from sidelight.segmentation import split_terms
 
+if TYPE_CHECKING:
+    from sidelight.encoder.hardware import Hardware
+    from sidelight.retrieval.causal_model import CausalModel
+
+KNESER_NEY = "kneser-ney"
 DISCOUNT = 0.75
 START_ID, END_ID, UNKNOWN_ID = range(3)
 _RESERVED_ID_COUNT = 3
@@ -107,3 +112,26 @@ class KneserNeyModel:
     def load(cls, path: Path) -> Self:
         arrays = map_arrays(path)
         return cls(json.loads(arrays["vocabulary"].tobytes()), arrays["keys"], arrays["counts"])
+
+
+def load_causal_model(name: str | None, hardware: "Hardware", allow_pickle: bool = False) -> "CausalModel | None":
+    """Return the pretrained checkpoint `name`, or None for Kneser-Ney, which has no pretrained state."""
+    if name in (None, KNESER_NEY):
+        return None
+    from sidelight.retrieval.causal_model import CausalModel, resolve_causal_checkpoint
+
+    return CausalModel(resolve_causal_checkpoint(str(name), allow_pickle), hardware)
+
+
+def fit_language_model(
+    texts: list[str], pretrained: "KneserNeyModel | CausalModel | None" = None
+) -> "KneserNeyModel | CausalModel":
+    """Return `pretrained` after training on `texts` or, without it, a Kneser-Ney model of them."""
+    return (pretrained or KneserNeyModel).fit(texts)
+
+
+def load_language_model(path: Path, hardware: "Hardware") -> "KneserNeyModel | CausalModel | None":
+    """Return the model that `save` wrote to `path`, if there is one. A causal model is a directory."""
+    if (directory := path.with_suffix("")).is_dir():
+        return load_causal_model(str(directory), hardware)
+    return KneserNeyModel.load(path) if path.exists() else None

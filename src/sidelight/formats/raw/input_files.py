@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sidelight.datasets import resolve_dataset_path
 from sidelight.errors import InputError
 from sidelight.formats.streams import STANDARD_INPUT_NAME
 
@@ -28,8 +29,11 @@ class InputFile:
     is_brat_text: bool = False
 
 
-def list_input_files(paths: Iterable[str | Path]) -> list[InputFile]:
-    """Return the files of `paths` in order. A directory stands for its visible files, recursively and sorted."""
+def list_input_files(paths: Iterable[str | Path], default_split: str = "train") -> list[InputFile]:
+    """Return the files of `paths` in order. A directory stands for its visible files, recursively and sorted.
+
+    A dataset's name without a split stands for its `default_split`.
+    """
     files = []
     for path in map(Path, paths):
         if str(path) == "-":
@@ -37,7 +41,7 @@ def list_input_files(paths: Iterable[str | Path]) -> list[InputFile]:
         elif path.is_dir():
             files.extend(_list_directory(path))
         else:
-            files.append(_describe_file(_check_file(path), path.parent))
+            files.append(_describe_file(_check_file(resolve_dataset_path(path, default_split)), path.parent))
     return files
 
 
