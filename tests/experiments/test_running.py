@@ -66,8 +66,8 @@ def test_the_plan_and_results_alone_give_the_report_and_count_as_finished(
     assert run_command("experiment", "--output", tmp_path, "--report-only").returncode == 0
     assert (tmp_path / "report.html").read_text() == (finished_directory / "report.html").read_text()
     arguments = ["experiment", config_path, "--output", tmp_path, "--estimate-only"]
-    assert run_command(*arguments).stderr.startswith("0 tasks")
-    assert run_command(*arguments, "--set", 'methods=["none"]', "--set", "seeds=[0, 2]").stderr.startswith("1 tasks")
+    assert run_command(*arguments).stderr.startswith("0 task(s)")
+    assert run_command(*arguments, "--set", 'methods=["none"]', "--set", "seeds=[0, 2]").stderr.startswith("1 task(s)")
 
 
 def test_reports_escape_user_text_and_the_summary_quotes_none(finished_directory, config_path):

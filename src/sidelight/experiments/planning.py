@@ -87,5 +87,5 @@ def _build_signature(cache: RetrievalCache) -> dict[str, Any]:
         "retrieval_encoder": study.retrieval_encoder and _format_checkpoint(study.retrieval_encoder),
         "language_model": _format_checkpoint(study.language_model) if study.language_model else "kneser-ney",
         **settings.model_dump(exclude={*_PATH_KEYS, "training"}),
-        "training": settings.training.model_dump(exclude_unset=True),
+        **settings.training.model_dump(exclude_unset=True),
     }

@@ -69,7 +69,7 @@ def run_experiment(
         ]
         tasks = list_unfinished_tasks(studies)
         duration = _format_duration(tasks, len(workers))
-        logger.info("%d tasks to do on %d worker(s). Estimated time: %s.", len(tasks), len(workers), duration)
+        logger.info("%d task(s) to do on %d worker(s). Estimated time: %s.", len(tasks), len(workers), duration)
         if estimate_only:
             return
         plan.save(directory / PLAN_NAME)

@@ -49,7 +49,9 @@ def resolve_study(config: StudyConfig, settings: StudySettings, allow_pickle: bo
         raise config.build_error("dev", "the dev split has no entities, so it cannot select alpha. Give a larger one.")
     with config.attribute_errors("corpus"):
         corpus_paths = _resolve_corpus(config, settings, source, data) if methods != {"none"} else []
-        corpus_key = compute_json_checksum([compute_corpus_checksum(corpus_paths), settings.max_passages])
+        corpus_key = compute_json_checksum(
+            [compute_corpus_checksum(corpus_paths), settings.encoding, settings.max_passages]
+        )
     defaults = select_default_encoders([sentence.text for sentence in dataset.sentences])
 
     def describe(key: str, name: str) -> Checkpoint:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from sidelight.datasets import resolve_dataset_path
+from sidelight.datasets import parse_dataset_name, resolve_dataset_path
 from sidelight.document import Document
 from sidelight.errors import InputError
 from sidelight.formats.brat import ENTITY_LINE, is_brat_path, read_brat
@@ -41,7 +41,8 @@ def read_documents(
     Raises:
         InputError: The input is malformed, exceeds a limit, or has no annotated document.
     """
-    path = resolve_dataset_path(path, "test" if options.is_prediction else "train")
+    if parse_dataset_name(path):
+        path = resolve_dataset_path(path, "test" if options.is_prediction else "train")
     format_name = resolve_format_name(options.format) if options.format else None
     if str(path) != "-" and (format_name == "brat" or (format_name is None and is_brat_path(Path(path)))):
         state = ReadState(str(path), options, finding_log or FindingLog())
