@@ -40,11 +40,11 @@ def _read_file_passages(file: InputFile, options: ReadOptions, split_long: bool)
                     yield Passage(text, stream.source, number)
             return
         for document in read_records(stream, format_name, options):
-            for text in _split_document(document, format_name, split_long):
+            for text in split_document(document, format_name, split_long):
                 yield Passage(text, stream.source, document.line or 1)
 
 
-def _split_document(document: Document, format_name: str, split_long: bool) -> list[str]:
+def split_document(document: Document, format_name: str, split_long: bool) -> list[str]:
     if document.sentences:
         return [sentence.text for sentence in document.sentences if sentence.text.strip()]
     if format_name == TABLE or (format_name == JSON and find_span_field(dict(document.fields)) is None):
