@@ -7,6 +7,8 @@ import typer
 
 HARDWARE_PANEL = "Hardware and safety"
 RESEARCH_PANEL = "Research"
+# Conversion to int8 takes as long as int8 saves on about this many characters, whatever the model's size.
+_MIN_INT8_CHARACTERS = 8000
 
 ModelArgument = Annotated[
     str,
@@ -77,3 +79,9 @@ ConfigOption = Annotated[
     Optional[Path],
     typer.Option("--config", help="TOML file of further settings.", show_default=False, rich_help_panel=RESEARCH_PANEL),
 ]
+
+
+def select_precision(precision: str, texts: Optional[list[str]], files: Optional[list[Path]]) -> str:
+    """Return fp32 in place of auto if the whole input is a short `--text`."""
+    is_short = texts and not files and sum(map(len, texts)) < _MIN_INT8_CHARACTERS
+    return "fp32" if precision == "auto" and is_short else precision

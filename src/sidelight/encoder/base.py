@@ -14,12 +14,14 @@ class Encoder(torch.nn.Module, ABC):
     Attributes:
         max_length: The longest sequence, special tokens included.
         has_classifier: Whether the output vectors are a checkpoint's tag scores.
+        is_packed: Whether inference on a CPU needs no padding, so that a batch may mix any lengths.
     """
 
     hidden_size: int
     layer_count: int
     max_length: int
     has_classifier = False
+    is_packed = False
 
     @abstractmethod
     def get_word_embeddings(self) -> torch.nn.Embedding: ...

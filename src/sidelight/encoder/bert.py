@@ -67,6 +67,8 @@ class BertLayer(nn.Module):
 
 
 class BertEncoder(Encoder):
+    is_packed = True
+
     def __init__(self, config: BertConfig) -> None:
         super().__init__()
         self.config = config

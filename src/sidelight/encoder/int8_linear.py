@@ -58,7 +58,7 @@ class Int8Linear(nn.Module):
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        rows = self._transform.transform_rows(rows) if self._transform else rows.clone()
+        rows = self._transform.transform_rows(rows) if self._transform else rows
         scales = compute_max_magnitudes(rows).div_(MAX_INTEGER)
-        outputs = self._matrix.multiply_rows(rows.div_(scales))
+        outputs = self._matrix.multiply_rows(rows.div_(scales) if self._transform else rows / scales)
         return torch.addcmul(self._bias, outputs, scales, out=outputs).view(*inputs.shape[:-1], outputs.shape[1])

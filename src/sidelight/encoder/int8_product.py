@@ -17,7 +17,9 @@ def has_int8_kernels() -> bool:
 
 
 def compute_max_magnitudes(rows: torch.Tensor) -> torch.Tensor:
-    """Return [row, 1], positive. Two reductions are faster than `abs`, which writes a copy of `rows`."""
+    """Return [row, 1], positive. On many rows, two reductions are faster than `abs`, which writes a copy."""
+    if len(rows) < _MIN_ONEDNN_ROWS:
+        return rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12)
     return torch.maximum(rows.amax(dim=1, keepdim=True), rows.amin(dim=1, keepdim=True).neg_()).clamp_(min=1e-12)
 
 

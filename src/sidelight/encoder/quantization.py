@@ -8,7 +8,7 @@ from torch import nn
 
 from sidelight.encoder.base import Encoder
 from sidelight.encoder.batching import Batch
-from sidelight.encoder.bert import BertEncoder, BertLayer
+from sidelight.encoder.bert import BertLayer
 from sidelight.encoder.hardware import Hardware
 from sidelight.encoder.int8_linear import BLOCK_SIZE, InputTransform, Int8Linear
 from sidelight.encoder.streams import map_in_streams
@@ -22,7 +22,7 @@ _Samples = dict[nn.Module, torch.Tensor]
 
 
 def selects_int8(encoder: Encoder, hardware: Hardware) -> bool:
-    is_tuned = isinstance(encoder, BertEncoder) and encoder.hidden_size >= _MIN_HIDDEN_SIZE
+    is_tuned = encoder.is_packed and encoder.hidden_size >= _MIN_HIDDEN_SIZE
     return hardware.int8_mode == "always" or (hardware.int8_mode == "auto" and is_tuned)
 
 

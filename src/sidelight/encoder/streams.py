@@ -52,7 +52,7 @@ def map_in_streams(
 
 
 def map_batches(
-    function: Callable[[list[int]], Result], lengths: Sequence[int], hardware: Hardware, in_streams: bool = True
+    function: Callable[[list[int]], Result], lengths: Sequence[int], hardware: Hardware, in_streams: bool
 ) -> Iterator[tuple[list[int], Result]]:
     """Group the indices of sequences with `lengths` into batches, and yield each group with `function(group)`."""
     if in_streams and hardware.device.type == "cpu":

@@ -68,6 +68,6 @@ class Network(nn.Module):
         starts = np.cumsum([0, *(len(window.word_positions) for window in windows)])
         emissions = np.empty((starts[-1], self.head.out_features), np.float32)
         lengths = [len(window.subword_ids) for window in windows]
-        for group, scores in map_batches(predict_batch, lengths, hardware, in_streams):
+        for group, scores in map_batches(predict_batch, lengths, hardware, in_streams and self.encoder.is_packed):
             emissions[np.concatenate([np.arange(starts[index], starts[index + 1]) for index in group])] = scores
         return emissions

@@ -129,7 +129,7 @@ class TokenEncoder:
             return torch.from_numpy(dct(vectors.numpy(), norm="ortho"))
 
         outputs: dict[int, torch.Tensor] = {}
-        for group, vectors in map_batches(encode_group, lengths, self.hardware):
+        for group, vectors in map_batches(encode_group, lengths, self.hardware, encoder.is_packed):
             outputs.update(zip(group, vectors.split([lengths[index] for index in group]), strict=True))
         return outputs
 
