@@ -20,7 +20,7 @@ DATASETS = {
     "CoNLL++": ("PER", {"dev": "conllpp/conllpp_dev.txt", "test": "conllpp/conllpp_test.txt"}),
     "WNUT-17": ("person", {"dev": "wnut17/emerging.dev.conll", "test": "wnut17/emerging.test.annotated"}),
 }
-DEV_THRESHOLDS = (0.5, 0.1, 0.03, 0.01, 0.005, 0.003, 0.002, 0.001)
+DEV_THRESHOLDS = (0.5, 0.1, 0.03, 0.01, 0.003, 0.001)
 
 
 def cache_emissions(tagger: sidelight.Tagger, cache: MutableMapping[str, np.ndarray]) -> None:
@@ -42,8 +42,10 @@ def mark_words(document: sidelight.Document, entities: Iterable[sidelight.Entity
     is_covered = np.zeros(len(document.text), bool)
     for entity in entities:
         is_covered[entity.start : entity.end] = True
-    words = [is_covered[start:end] for sentence in document.sentences for start, end in sentence.word_spans]
-    return np.array([(word.any(), word.all()) for word in words])
+    starts, ends = np.array([span for sentence in document.sentences for span in sentence.word_spans]).T
+    offsets = np.concatenate([[0], np.cumsum(is_covered)])
+    covered_counts = offsets[ends] - offsets[starts]
+    return np.stack([covered_counts > 0, covered_counts == ends - starts], axis=1)
 
 
 def print_row(name: str, gold: list[sidelight.Document], person_label: str, spans: Iterable[Sequence]) -> None:
