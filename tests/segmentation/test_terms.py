@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidelight.segmentation import compute_duplicate_key, find_term_spans, is_unspaced, split_terms
+from sidelight.segmentation.terms import find_indexed_term_spans, split_indexed_terms
 
 texts = st.text(st.characters()) | st.text(st.characters(max_codepoint=127))
 
@@ -43,3 +44,10 @@ def test_duplicate_key_matches_its_definition(text):
 @pytest.mark.parametrize("text", ["", "?!", "❤️", "☺️"])
 def test_text_without_letters_is_its_own_key(text):
     assert compute_duplicate_key(text) == text
+
+
+@given(st.text() | st.text(st.characters(max_codepoint=127)))
+def test_indexed_terms_are_the_terms_that_start_with_a_letter_or_digit(text):
+    expected = [term for term in split_terms(text) if term[0].isalnum()]
+    assert split_indexed_terms(text) == expected
+    assert [text[start:end] for start, end in find_indexed_term_spans(text)] == expected

@@ -36,14 +36,24 @@ def _select_by_rarest_terms(query: WeightedQuery, posting_lists: list[np.ndarray
 
 
 def _select_exhaustively(shard: Shard, query: WeightedQuery, posting_lists: list[np.ndarray], top_k: int) -> np.ndarray:
-    sums, is_eligible = np.zeros(len(shard)), np.zeros(len(shard), bool)
-    for postings, weight, is_required in zip(posting_lists, query.weights, query.is_required, strict=True):
-        np.add.at(sums, postings, weight)
-        if is_required:
-            is_eligible[postings] = True
-    indices = np.flatnonzero(is_eligible & (shard.arrays["duplicate_keys"] != query.excluded_key))
-    scores = sums[indices] * query.compute_length_factors(shard.arrays["word_counts"][indices])
-    return indices[select_best_rows(scores, top_k + _EXHAUSTIVE_MARGIN)].astype(np.uint32)
+    """Sum every posting. Lengths are read only for passages whose sum can beat the rarest terms' best passages."""
+    sums, count = np.zeros(len(shard), np.float32), top_k + _EXHAUSTIVE_MARGIN
+    for term in query.is_required.nonzero()[0]:
+        np.add.at(sums, posting_lists[term], np.float32(query.weights[term]))
+    has_required_term = sums > 0
+    for term in (~query.is_required).nonzero()[0]:
+        np.add.at(sums, posting_lists[term], np.float32(query.weights[term]))
+
+    def select_best(indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        indices = indices[has_required_term[indices] & (shard.arrays["duplicate_keys"][indices] != query.excluded_key)]
+        scores = sums[indices] * query.compute_length_factors(shard.arrays["word_counts"][indices])
+        rows = select_best_rows(scores, count)
+        return indices[rows], scores[rows]
+
+    _, known_scores = select_best(_select_by_rarest_terms(query, posting_lists))
+    min_sum = known_scores.min() / query.compute_length_factors(np.zeros(1))[0] if len(known_scores) == count else 0
+    indices, _ = select_best(np.flatnonzero(has_required_term & (sums >= np.float32(0.999 * min_sum))))
+    return indices.astype(np.uint32)
 
 
 def _find_shard_candidates(

@@ -100,8 +100,11 @@ def select_candidates(shard: Shard, query: WeightedQuery, posting_lists: list[np
     factors = query.compute_length_factors(shard.arrays["word_counts"].take(partial.indices).astype(np.float32))
     estimates = (partial.sums.astype(np.float32) + _UNREAD_WEIGHT_SHARE * sum(weight for weight, _ in unread)) * factors
 
-    rows = select_best_rows(estimates, max(budget // _BUDGET_PER_SURVIVOR, 4 * count))
-    rows = rows[shard.arrays["duplicate_keys"].take(partial.indices[rows]) != query.excluded_key]
+    keys, survivor_count = shard.arrays["duplicate_keys"], max(budget // _BUDGET_PER_SURVIVOR, 4 * count)
+    rows = select_best_rows(estimates, survivor_count)
+    if (keys.take(partial.indices[rows]) == query.excluded_key).any():  # Only then are all keys worth reading.
+        rows = (keys.take(partial.indices) != query.excluded_key).nonzero()[0]
+        rows = rows[select_best_rows(estimates[rows], survivor_count)]
     candidates = [_narrow_candidates(partial.indices[rows], partial.sums[rows], factors[rows], unread, count)]
     for term in query.is_required.nonzero()[0].tolist() if query.covers_each_term else ():
         if term in unread_terms or lengths[term] <= _CANDIDATES_PER_TERM:
