@@ -45,7 +45,7 @@ def test_each_ranking_of_one_pass_equals_its_own_search(config_path, tiny_encode
 def test_coverage_counts_whole_words(context, expected):
     sentence = Sentence("In La Paz", ((0, 2), (3, 5), (6, 9)), (Context(context),))
     document = Document(sentence.text, (Entity(3, 9, "La Paz", "LOC"),), sentences=(sentence,))
-    assert count_covered(document, Segmenter()) == expected
+    assert count_covered(document, Segmenter().split_words) == expected
 
 
 def test_a_narrower_gap_is_a_positive_reduction():

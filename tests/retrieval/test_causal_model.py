@@ -21,6 +21,7 @@ def causal_directory(tmp_path_factory, tiny_encoder_directory):
     config = transformers.GPT2Config(
         vocab_size=vocabulary_size, n_positions=16, n_embd=16, n_layer=1, n_head=2, bos_token_id=2, eos_token_id=3
     )
+    config.tokenizer_class = "BertTokenizer"
     torch.manual_seed(0)
     transformers.GPT2LMHeadModel(config).save_pretrained(directory)
     return directory

@@ -1,12 +1,14 @@
 """Table 3: the share of entity words, and of whole entities, that occur in their sentence's contexts."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sidelight.document import Document
+from sidelight.datasets import parse_dataset_name
+from sidelight.document import Document, Span
 from sidelight.encoder.hardware import Hardware
 from sidelight.experiments.methods import ALPHA_METHODS, Method
 from sidelight.experiments.records import Coverage, MethodCoverage
@@ -16,7 +18,6 @@ from sidelight.experiments.splits import read_splits
 from sidelight.experiments.training_run import build_training_config, create_retriever
 from sidelight.features.spans import find_word_range
 from sidelight.metrics.significance import Comparison, iterate_resampled_sums, summarize_resamples
-from sidelight.segmentation import Segmenter
 from sidelight.training.contexts import attach_dataset_contexts, fit_retriever
 from sidelight.training.recipe import select_retrieval
 
@@ -33,14 +34,18 @@ def list_rankings(settings: StudySettings) -> list[tuple[Method, float | None]]:
     ]
 
 
-def count_covered(document: Document, segmenter: Segmenter) -> tuple[int, int, int, int]:
+def _split_at_spaces(text: str) -> list[Span]:
+    return [match.span() for match in re.finditer(r"\S+", text)]
+
+
+def count_covered(document: Document, split_words: Callable[[str], list[Span]]) -> tuple[int, int, int, int]:
     """Return the covered and all entity words, then the covered and all entities, of a one-sentence `document`.
 
     A text is covered if a context holds it between word boundaries, in the same letter case.
     """
     (sentence,) = document.sentences
     context = "\n".join(context.text for context in sentence.contexts)
-    boundaries = {offset for span in segmenter.split_words(context) for offset in span}
+    boundaries = {offset for span in split_words(context) for offset in span}
 
     def is_covered(text: str) -> bool:
         starts = (match.start() for match in re.finditer(re.escape(text[0]), context))
@@ -80,11 +85,13 @@ def _attach_contexts(
 
 def measure_coverage(cache: RetrievalCache, result_path: Path, hardware: Hardware) -> None:
     parts, segmenter = cache.select_coverage_documents(), read_splits(cache.study.data).dataset.segmenter
+    is_tokenised = all(map(parse_dataset_name, cache.study.settings.corpus))  # Named datasets give their own words.
+    split_words = _split_at_spaces if is_tokenised else segmenter.split_words
     examples = slice(0, None, -(-len(parts[1]) // _EXAMPLE_COUNT) or 1)
     counts, example_contexts = {}, {}
     for ranking in list_rankings(cache.study.settings):
         attached = _attach_contexts(cache, parts, *ranking)
-        counts[ranking] = [np.array([count_covered(item, segmenter) for item in part]) for part in attached]
+        counts[ranking] = [np.array([count_covered(item, split_words) for item in part]) for part in attached]
         example_contexts[ranking] = [[c.text for c in item.sentences[0].contexts] for item in attached[1][examples]]
     baseline_counts = counts.get(("bertscore", None))
     methods = [
