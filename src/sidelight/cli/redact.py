@@ -50,6 +50,7 @@ def run_redact(
     tag_column: read_options.TagColumnOption = None,
     encoding: read_options.EncodingOption = "utf-8",
     label_map: read_options.LabelMapOption = None,
+    data_directory: read_options.DataDirectoryOption = None,
     device: model_options.DeviceOption = "auto",
     precision: model_options.PrecisionOption = "auto",
     allow_pickle: model_options.AllowPickleOption = False,
@@ -65,7 +66,7 @@ def run_redact(
     tag.check_job_options(threshold, resume, output)
     settings = RedactionSettings(cast(Style, style), threshold=DEFAULT_THRESHOLD if threshold is None else threshold)
     options = read_options.build_read_options(format, tag_column, text_column, encoding, label_map, lines)
-    input_files = list_input_files(files or tag.get_default_paths(texts))
+    input_files = list_input_files(files or tag.get_default_paths(texts), "test")
     source = RedactionInput(texts or [], input_files, options, keep_file_names, drop_fields)
     with withhold_quoted_input():
         job = RedactionJob(source, output, output_format, key_file, resume)

@@ -40,6 +40,7 @@ def run_serve(
     text_column: read_options.TextColumnOption = None,
     tag_column: read_options.TagColumnOption = None,
     encoding: read_options.EncodingOption = "utf-8",
+    data_directory: read_options.DataDirectoryOption = None,
     device: model_options.DeviceOption = "auto",
     precision: model_options.PrecisionOption = "auto",
     allow_pickle: model_options.AllowPickleOption = False,

@@ -41,6 +41,8 @@ def test_entities_contexts_and_markup_are_shown_as_text(browser, start_server, t
     expect(page.locator("#details")).to_contain_text("<u>ID</u>")
     sections[0].locator("mark", has_text="Omar").press("Enter")
     expect(page.locator("#details")).not_to_contain_text("sang")
+    page.get_by_label("Close").click()
+    expect(page.locator("#details")).to_be_hidden()
     page.get_by_role("button", name="Redact").click()
     expect(page.locator("#redaction")).to_contain_text("[<i>LABEL</i>_1]")
 
