@@ -10,8 +10,8 @@ import numpy as np
 from sidelight.retrieval.query import WeightedQuery
 from sidelight.retrieval.shard import Shard
 
-# The posting budget is 4 × passages ** 0.6: 6,500 for 226,000 passages, and 42,000 for five million.
-_BUDGET_FACTOR, _BUDGET_EXPONENT = 4, 0.6
+# The posting budget is 5 × passages ** 0.6: 8,200 for 226,000 passages, and 52,000 for five million.
+_BUDGET_FACTOR, _BUDGET_EXPONENT = 5, 0.6
 _BUDGET_PER_SURVIVOR = 20
 _MIN_CANDIDATE_COUNT = 48
 _CANDIDATES_PER_TERM = 16
