@@ -7,10 +7,9 @@ import numpy as np
 
 import sidelight
 from sidelight.inference.decoding import find_best_spans
-from sidelight.inference.prediction import FALLBACK_MARGIN
 from sidelight.network.lattice import compute_margins
 
-MARGINS = sorted({0, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, FALLBACK_MARGIN})
+MARGINS = (0, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3)
 
 
 def run_benchmark() -> None:
@@ -20,7 +19,7 @@ def run_benchmark() -> None:
     parser.add_argument("--count", type=int, help="number of documents; default: all")
     arguments = parser.parse_args()
     reference, tagger = (sidelight.load_tagger(arguments.model, precision=name) for name in ("fp32", "int8"))
-    tagger.predictor.fallback_margin = 0
+    default_margin, tagger.predictor.fallback_margin = tagger.predictor.fallback_margin, 0
     builder, crf = tagger.model.feature_builder, tagger.model.network.crf
     documents = builder.prepare_documents(islice(sidelight.read_documents(arguments.file), arguments.count))
     sentences = [builder.build_features(sentence) for document in documents for sentence in document.sentences]
@@ -35,11 +34,12 @@ def run_benchmark() -> None:
 
     expected = find_entities(exact)
     print(f"{len(sentences)} sentences, {len(expected)} entities; RMS error {np.std(approximate - exact):.3f}")
-    for margin in MARGINS:
+    for margin in sorted([*MARGINS, default_margin]):
         is_recomputed = np.repeat(sentence_margins < margin, lengths)
         actual = find_entities(np.where(is_recomputed[:, None], exact, approximate))
         agreement = 2 * len(actual & expected) / (len(actual) + len(expected))
-        print(f"margin {margin:<5}  agreement {agreement:.2%}  computed again {is_recomputed.mean():.1%}")
+        note = " (default)" if margin == default_margin else ""
+        print(f"margin {margin:.3f}  agreement {agreement:.2%}  computed again {is_recomputed.mean():.1%}{note}")
 
 
 if __name__ == "__main__":

@@ -50,6 +50,15 @@ def test_entities_equal_those_of_fp32_and_scores_do_not_depend_on_the_batch(trai
         ]
 
 
+def test_margin_grows_with_the_error_of_the_network(trained_model_directory):
+    taggers = [load_tagger(trained_model_directory, precision="int8", device="cpu") for _ in range(3)]
+    for tagger, factor in zip(taggers, [0.01, 1000, 2000], strict=True):
+        tagger.model.network.head.weight.data *= factor
+    smallest, large, largest = (tagger.predictor.fallback_margin for tagger in taggers)
+    assert smallest == 0.1
+    assert largest == pytest.approx(2 * large, rel=0.01)
+
+
 def test_real_checkpoint_gives_the_tags_of_transformers_by_default(shared_directory):
     directory = resolve_checkpoint("dslim/bert-base-NER")
     tagger = load_tagger(directory, device="cpu")

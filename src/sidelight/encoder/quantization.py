@@ -16,7 +16,7 @@ from sidelight.encoder.tokenizer import SubwordTokenizer
 
 # Below this size, the conversion of activations costs what the int8 products save.
 _MIN_HIDDEN_SIZE = 256
-_CALIBRATION_SHAPE = 2, 32
+_RANDOM_SEQUENCE_LENGTH = 32
 
 _Samples = dict[nn.Module, torch.Tensor]
 
@@ -28,7 +28,7 @@ def selects_int8(encoder: Encoder, hardware: Hardware) -> bool:
 
 def quantize_encoder(encoder: Encoder, tokenizer: SubwordTokenizer) -> Encoder:
     """Return a copy of `encoder` (fp32, on the CPU) with int8 linear layers. Both share the other parameters."""
-    samples = _record_inputs(encoder.eval(), _create_calibration_sequences(encoder, tokenizer))
+    samples = _record_inputs(encoder.eval(), create_random_sequences(encoder, tokenizer, count=2, seed=0))
     folded_layers = [
         module
         for module in encoder.modules()
@@ -47,10 +47,11 @@ def quantize_encoder(encoder: Encoder, tokenizer: SubwordTokenizer) -> Encoder:
     return copy.deepcopy(encoder, {id(parameter): parameter for parameter in encoder.parameters()} | replacements)
 
 
-def _create_calibration_sequences(encoder: Encoder, tokenizer: SubwordTokenizer) -> list[np.ndarray]:
+def create_random_sequences(encoder: Encoder, tokenizer: SubwordTokenizer, count: int, seed: int) -> list[np.ndarray]:
     """The start of a vocabulary holds special and unused tokens, and its second half rare ones."""
     size = encoder.get_word_embeddings().num_embeddings
-    rows = np.random.default_rng(0).integers(size // 20, size // 2, _CALIBRATION_SHAPE)[:, : encoder.max_length // 2]
+    length = min(_RANDOM_SEQUENCE_LENGTH, encoder.max_length // 2)
+    rows = np.random.default_rng(seed).integers(size // 20, size // 2, (count, length))
     return [np.array([*tokenizer.prefix_ids, *row, *tokenizer.suffix_ids]) for row in rows]
 
 
