@@ -42,6 +42,17 @@ def measure_f1(tagger: sidelight.Tagger, path: Path, label: str | None = None) -
     return round(100 * sidelight.score_documents(gold, tagger.tag_documents(gold)).micro.f1, 2)
 
 
+def write_names(gold_path: Path, path: Path) -> Path:
+    """Write the names of `gold_path` as a gazetteer, with 200 of its ordinary words under random labels."""
+    documents, generator = list(sidelight.read_documents(gold_path)), random.Random(0)
+    names = sorted({(entity.text, entity.label) for document in documents for entity in document.entities})
+    name_words = {word.lower() for name, _ in names for word in name.split()}
+    words = {word for document in documents for word in document.text.split() if word.isalpha() and word.islower()}
+    distractors = [(word, generator.choice(names)[1]) for word in generator.sample(sorted(words - name_words), 200)]
+    path.write_text("".join(f"{name}\t{label}\n" for name, label in names + distractors))
+    return path
+
+
 def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Path, run: tuple[str, int]) -> None:
     name, seed = run
     directory = output_directory / f"{name}-{seed}"
@@ -50,6 +61,7 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
     if not result_path.exists():
         settings = {"encoder": DEFAULT_ENCODER, **plan["runs"][name], "seed": seed}
         settings.pop("seeds", None)
+        has_names_at_tag_time = settings.pop("names_at_tag_time", False)
         paths = prepare_splits(plan["datasets"][settings.pop("dataset")], data_directory, directory)
         settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
         if "gazetteer" in settings:
@@ -64,6 +76,10 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
             "test": measure_f1(tagger, paths["test"]),
         }
         result["keeps_corpus"] = bool(tagger.model.retriever.corpus)
+        if has_names_at_tag_time:
+            names_path = write_names(paths["test"], directory / "names.tsv")
+            named_tagger = sidelight.load_tagger(directory / "model", gazetteer=names_path)
+            result["test_with_names"] = measure_f1(named_tagger, paths["test"])
         if "raw_test" in paths:
             result["raw_test"] = measure_f1(tagger, paths["raw_test"], tagger.labels[0])
         if settings["corpus"] and "retrieval" not in settings:

@@ -18,7 +18,7 @@ from sidelight.artifacts.manifest import MANIFEST_NAME, compute_json_checksum, g
 from sidelight.errors import SidelightError
 
 CHECKPOINT_NAME = "checkpoint"
-_LOCK_NAME = ".sidelight.lock"
+LOCK_NAME = ".sidelight.lock"
 _JOB_NAME = "job.json"
 _OWNED_NAME = re.compile(r"\.?(model|shard|vectors|encoder)-[0-9a-f]{16}.*|\..*\.[0-9a-f]{8}\.tmp")
 
@@ -57,12 +57,12 @@ def check_outside_inputs(directory: Path, input_paths: Iterable[Path]) -> None:
 
 def _has_only_job_files(directory: Path) -> bool:
     names = {path.name for path in directory.iterdir()}
-    return not names or (_LOCK_NAME in names and names <= {_LOCK_NAME, CHECKPOINT_NAME})
+    return not names or (LOCK_NAME in names and names <= {LOCK_NAME, CHECKPOINT_NAME})
 
 
 @contextmanager
-def _lock_directory(directory: Path) -> Iterator[None]:
-    lock = FileLock(directory / _LOCK_NAME, timeout=0)
+def lock_directory(directory: Path) -> Iterator[None]:
+    lock = FileLock(directory / LOCK_NAME, timeout=0)
     try:
         lock.acquire()
     except Timeout:
@@ -82,10 +82,10 @@ def run_job(directory: Path, kind: str, inputs: dict[str, Any], *, resume: bool,
     Args:
         inputs: The data checksums and settings, as JSON values. `resume` requires the same values as the first run.
     """
-    if not (directory / _LOCK_NAME).exists():
+    if not (directory / LOCK_NAME).exists():
         check_job_directory(directory, kind, resume=resume, overwrite=overwrite)
     directory.mkdir(parents=True, exist_ok=True)
-    with _lock_directory(directory):
+    with lock_directory(directory):
         check_job_directory(directory, kind, resume=resume, overwrite=overwrite)
         checkpoint_directory = directory / CHECKPOINT_NAME
         job_path = checkpoint_directory / _JOB_NAME

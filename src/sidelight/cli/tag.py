@@ -20,6 +20,7 @@ from sidelight.cli.model_options import (
     PrecisionOption,
 )
 from sidelight.cli.read_options import (
+    DataDirectoryOption,
     EncodingOption,
     FormatOption,
     LabelMapOption,
@@ -70,6 +71,7 @@ def run_tag(
     tag_column: TagColumnOption = None,
     encoding: EncodingOption = "utf-8",
     label_map: LabelMapOption = None,
+    data_directory: DataDirectoryOption = None,
     device: DeviceOption = "auto",
     precision: PrecisionOption = "auto",
     allow_pickle: AllowPickleOption = False,
@@ -81,9 +83,9 @@ def run_tag(
     from sidelight.rendering.standard_output import write_standard_output
     from sidelight.rendering.tag_input import TagInput
 
-    _check_options(threshold, resume, output)
+    check_job_options(threshold, resume, output)
     options = build_read_options(format, tag_column, text_column, encoding, label_map, lines)
-    tag_input = TagInput(texts or [], list_input_files(files or _get_default_paths(texts)), options)
+    tag_input = TagInput(texts or [], list_input_files(files or get_default_paths(texts), "test"), options)
     if output:
         check_job_output(output, [*tag_input.paths, *(corpus or []), *(gazetteer or []), Path(model)])
     total_length = tag_input.measure_length() if output else None
@@ -120,14 +122,14 @@ def run_tag(
     write_tagged_documents(documents, tag_documents, job)
 
 
-def _check_options(threshold: float | None, resume: bool, output: Path | None) -> None:
+def check_job_options(threshold: float | None, resume: bool, output: Path | None) -> None:
     if threshold is not None and not 0 <= threshold <= 1:
         raise SidelightError(f"--threshold {threshold} is not a probability. Give a number from 0 to 1.")
     if resume and output is None:
         raise SidelightError("--resume continues a job that writes a file. Give the same --output as before.")
 
 
-def _get_default_paths(texts: list[str] | None) -> list[Path]:
+def get_default_paths(texts: list[str] | None) -> list[Path]:
     """Without FILE and --text, the input is standard input, unless that is a terminal."""
     if texts:
         return []

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from sidelight.artifacts.job import _LOCK_NAME, _lock_directory, check_outside_inputs
+from sidelight.artifacts.job import LOCK_NAME, lock_directory, check_outside_inputs
 from sidelight.encoder.hardware import Hardware, select_hardware
 from sidelight.errors import SidelightError
 from sidelight.experiments.config import read_config
@@ -55,7 +55,7 @@ def run_experiment(
     check_outside_inputs(directory, [path for cache in caches for path in cache.study.corpus_paths])
     workers = assign_workers(hardware, worker_count, directory / LOG_NAME)
     directory.mkdir(parents=True, exist_ok=True)
-    with _lock_directory(directory):
+    with lock_directory(directory):
         (directory / CACHE_NAME).mkdir(exist_ok=True)
         for (study_config, _), cache in zip(configs, caches, strict=True):
             with study_config.attribute_errors("corpus"):
@@ -86,7 +86,7 @@ def _check_output_directory(directory: Path) -> None:
     if directory.is_file():
         raise SidelightError(f"--output {directory} is a file. Give a directory.")
     names = {path.name for path in directory.glob("*")}
-    if names and PLAN_NAME not in names and not (_LOCK_NAME in names and names <= {_LOCK_NAME, CACHE_NAME}):
+    if names and PLAN_NAME not in names and not (LOCK_NAME in names and names <= {LOCK_NAME, CACHE_NAME}):
         raise SidelightError(f"--output {directory} is not empty and is not an experiment. Choose a new directory.")
 
 

@@ -1,6 +1,7 @@
 """Division of a sentence and its contexts into the encoder's input sequences."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -27,6 +28,7 @@ class WindowBuilder:
     context_budget: int | None
     has_context_flags: bool
     first_case_flag: int | None = None
+    pools_mentions: bool = False
 
     @property
     def capacity(self) -> int:
@@ -71,7 +73,20 @@ class WindowBuilder:
         starts = np.cumsum(lengths) - lengths
         word_positions = starts[first_piece : first_piece + tagged_range.stop - tagged_range.start]
         subword_ids = np.fromiter(chain.from_iterable(pieces), np.int32)
-        return Window(subword_ids, piece_flags.repeat(lengths, axis=0), word_positions)
+        mentions = []
+        if context and self.pools_mentions:
+            context_starts = starts[len(pieces) - len(context) :].tolist()
+            mentions = _find_mentions(features.text.words[tagged_range], context_words, context_starts)
+        return Window(subword_ids, piece_flags.repeat(lengths, axis=0), word_positions, mentions)
+
+
+def _find_mentions(words: list[str], context_words: list[str], context_starts: list[int]) -> list[tuple[int, int]]:
+    """Pair the index of each of `words` with the first subword of each context word that differs at most in case."""
+    starts_by_key = defaultdict(list)
+    for word, start in zip(context_words, context_starts, strict=True):
+        if word[:1].isalnum():
+            starts_by_key[word.casefold()].append(start)
+    return [(index, start) for index, word in enumerate(words) for start in starts_by_key.get(word.casefold(), ())]
 
 
 def _compute_context_flags(sentence_words: list[str], context_words: list[str]) -> list[int]:

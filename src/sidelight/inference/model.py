@@ -83,6 +83,7 @@ class Model:
             self.retriever.settings.subword_budget,
             self.settings.has_corpus_flags,
             count_flags(self.tag_set.labels, False) if self.settings.has_case_flags else None,
+            self.retriever.settings.pool_mentions,
         )
 
     def save(self, directory: Path, job_checksum: str | None = None) -> None:

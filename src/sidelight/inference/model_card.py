@@ -14,7 +14,7 @@ def describe_stored_text(model: Model) -> list[str]:
     retriever = model.retriever
     statements = {
         f"The full text of {len(retriever.corpus):,} corpus passages, with their file paths.": retriever.corpus,
-        "The word trigrams of the training text, in the language model.": retriever.language_model,
+        "A language model of the training text, such as its word trigrams.": retriever.language_model,
         f"{len(model.gazetteer):,} gazetteer names.": model.gazetteer,
         f"{len(model.training_links):,} training mentions with their identifiers.": model.training_links,
         "Hashes of the words of the training text, with counts.": retriever.prior.lexicon,

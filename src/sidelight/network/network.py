@@ -13,6 +13,7 @@ from sidelight.encoder.hardware import Hardware
 from sidelight.encoder.heap import HeapTrimmer
 from sidelight.encoder.streams import map_batches
 from sidelight.network.crf import ConditionalRandomField
+from sidelight.network.pooling import pool_mentions
 from sidelight.network.tag_set import TagSet
 
 
@@ -24,11 +25,22 @@ class Window:
         subword_ids: [subword]
         flags: [subword, column], indices of embeddings that are added to the input; 0 adds nothing.
         word_positions: [word], the first subword of each word that this window tags.
+        mentions: For each context word that repeats a tagged word, the index of that word and its own first subword.
     """
 
     subword_ids: np.ndarray
     flags: np.ndarray
     word_positions: np.ndarray
+    mentions: Sequence[tuple[int, int]] = ()
+
+
+def _collect_mentions(windows: Sequence[Window]) -> np.ndarray:
+    """Return [mention, 2]: the `mentions` of `windows`, as indices into their packed words and subwords."""
+    mentions, first_word, first_subword = [], 0, 0
+    for window in windows:
+        mentions += [(first_word + word, first_subword + subword) for word, subword in window.mentions]
+        first_word, first_subword = first_word + len(window.word_positions), first_subword + len(window.subword_ids)
+    return np.array(mentions, np.int64).reshape(-1, 2)
 
 
 class Network(nn.Module):
@@ -53,10 +65,14 @@ class Network(nn.Module):
         if flags.any():
             flag_indices = torch.from_numpy(flags).to(hardware.device, torch.int64)
             input_offsets = nn.functional.embedding(flag_indices, self.flag_embeddings, padding_idx=0).sum(dim=1)
-        output_positions = torch.from_numpy(positions).to(hardware.device)
+        mentions = _collect_mentions(windows)
+        output_positions = torch.from_numpy(np.concatenate([positions, mentions[:, 1]])).to(hardware.device)
         with hardware.enable_autocast():
             vectors = self.encoder.encode_batch(batch, output_positions, input_offsets=input_offsets)
-        return self.head(vectors.float())
+        emissions = self.head(vectors.float())
+        if not len(mentions):
+            return emissions
+        return pool_mentions(emissions[: len(positions)], emissions[len(positions) :], mentions[:, 0], self.crf.tag_set)
 
     @torch.inference_mode()
     def predict_emissions(self, windows: Sequence[Window], hardware: Hardware, in_streams: bool = False) -> np.ndarray:

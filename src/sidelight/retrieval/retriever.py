@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from sidelight.artifacts.manifest import link_files, read_json, write_json
 from sidelight.document import Context, Document
@@ -14,11 +14,14 @@ from sidelight.retrieval.document_contexts import find_document_contexts
 from sidelight.retrieval.entity_prior import EntityPrior
 from sidelight.retrieval.entity_search import EntitySearcher
 from sidelight.retrieval.exact_search import ExactSearcher
-from sidelight.retrieval.language_model import KneserNeyModel
+from sidelight.retrieval.language_model import KneserNeyModel, load_language_model
 from sidelight.retrieval.random_search import RandomSearcher
 from sidelight.retrieval.searcher import Searcher
 from sidelight.retrieval.settings import RetrievalSettings
 from sidelight.retrieval.token_vectors import TokenEncoder, VectorSource
+
+if TYPE_CHECKING:
+    from sidelight.retrieval.causal_model import CausalModel
 
 # A longer sentence fills the encoder's window, so it has no room for contexts and is not looked up.
 MAX_QUERY_CHARACTERS = 4000
@@ -31,7 +34,7 @@ class Retriever:
     settings: RetrievalSettings = field(default_factory=RetrievalSettings)
     corpus: Corpus = field(default_factory=Corpus)
     prior: EntityPrior = field(default_factory=EntityPrior)
-    language_model: KneserNeyModel | None = None
+    language_model: "KneserNeyModel | CausalModel | None" = None
     token_encoder: TokenEncoder | None = None
 
     @cached_property
@@ -103,11 +106,10 @@ class Retriever:
     @classmethod
     def load(cls, directory: Path, hardware: Hardware) -> Self:
         state = read_json(directory / _STATE_NAME)
-        language_model_path = directory / _LANGUAGE_MODEL_NAME
         return cls(
             RetrievalSettings(**state["settings"]),
             Corpus(open_shards(directory, state["shards"])),
             EntityPrior.from_json(state["prior"]),
-            KneserNeyModel.load(language_model_path) if language_model_path.exists() else None,
+            load_language_model(directory / _LANGUAGE_MODEL_NAME, hardware),
             state["vectors"] and TokenEncoder.load(directory, VectorSource(**state["vectors"]), hardware),
         )

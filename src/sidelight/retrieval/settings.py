@@ -20,6 +20,7 @@ class RetrievalSettings:
         subword_budget: The largest total length of a sentence's contexts, or None for all that the window holds.
         document_mentions: The largest number of contexts from other mentions in the same document.
         neighbor_words: The number of words that are taken from each neighbouring sentence.
+        pool_mentions: Whether a word's scores are pooled with those of its mentions in the contexts.
     """
 
     method: str = "none"
@@ -32,6 +33,7 @@ class RetrievalSettings:
     subword_budget: int | None = None
     document_mentions: int = 0
     neighbor_words: int = 0
+    pool_mentions: bool = False
 
 
-DEFAULT_BM25_SETTINGS = RetrievalSettings("bm25", top_k=3, subword_budget=64)
+DEFAULT_BM25_SETTINGS = RetrievalSettings("bm25", top_k=3, subword_budget=64, pool_mentions=True)

@@ -46,6 +46,7 @@ class TrainingConfig(BaseModel):
     subword_budget: int | None = Field(None, ge=4)
     document_mentions: int = Field(0, ge=0)
     neighbor_words: int = Field(0, ge=0)
+    pool_mentions: bool = True
 
     objective: Literal["dropout", "cl-kl"] = "dropout"
     temperature: float = Field(1.0, gt=0)

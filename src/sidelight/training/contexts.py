@@ -40,7 +40,10 @@ def fit_retriever(
     retriever = Retriever(settings, corpus, token_encoder=token_encoder)
     if settings.method == "bertscore-perplexity":
         texts = [sentence.text for document in documents for sentence in document.sentences]
-        retriever = replace(retriever, language_model=fit_language_model(texts, language_model))
+        language_model = fit_language_model(texts, language_model)
+        if not isinstance(language_model, KneserNeyModel):  # Fills the stored cache, even if no search follows.
+            language_model.compute_log_perplexities(corpus.iterate_texts())
+        retriever = replace(retriever, language_model=language_model)
     if settings.method != "bm25":
         return retriever, [retriever]
     examples = []

@@ -13,6 +13,7 @@ _ADDED_SETTINGS = {
     "evaluation_interval": 1,
     "language_model": None,
     "objective": "dropout",
+    "pool_mentions": False,
     "replay_share": 0.2,
     "schedule": "linear",
     "temperature": 1.0,

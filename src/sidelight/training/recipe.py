@@ -36,6 +36,7 @@ def select_retrieval(config: TrainingConfig, dataset: Dataset, has_corpus: bool)
         subword_budget=config.subword_budget or defaults.subword_budget,
         document_mentions=config.document_mentions * uses_documents,
         neighbor_words=config.neighbor_words * uses_documents,
+        pool_mentions=config.pool_mentions and defaults.pool_mentions,
     )
 
 
