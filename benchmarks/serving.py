@@ -99,7 +99,7 @@ def run_soak(port: int, process_id: int, texts: list[str], request_count: int) -
         if index % max(1, request_count // 10) == 0:
             print(index, re.search(r"VmRSS:.*", Path(f"/proc/{process_id}/status").read_text())[0], flush=True)
         (kind,) = generator.choices(list(SOAK_WEIGHTS), list(SOAK_WEIGHTS.values()))
-        text = f"{generator.choice(texts)} {index}"
+        text = f"{generator.choice(texts)} {index % 1000}"  # Distinct among the requests in flight.
         body = json.dumps({"texts": [""] * 1001 if kind == "too many" else [text]}).encode()
         body = generator.choice(MALFORMED_BODIES) if kind == "malformed" else body
         length = {"oversized": 10_000_001, "truncated": len(body) + 1}.get(kind)

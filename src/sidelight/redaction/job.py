@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from sidelight.document import Document
 from sidelight.errors import SidelightError
+from sidelight.progress import track_progress
 from sidelight.redaction.input import RedactionInput
 from sidelight.redaction.key_file import check_key_path, open_key_file
 from sidelight.redaction.output import select_renderer
@@ -79,6 +80,12 @@ class RedactionJob:
     def _write_stream(self, redactions: Iterable[Redaction], stream: TextIO) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(newline="")  # Windows would otherwise translate the input's line endings.
-        for text in chain([self._renderer.render_header()], map(self._renderer.render_document, redactions)):
-            stream.write(escape_terminal_text(text) if stream.isatty() else text)
-            stream.flush()
+        texts = chain([self._renderer.render_header()], map(self._renderer.render_document, redactions))
+        if stream.isatty():  # A progress bar would interleave with the text.
+            stream.writelines(map(escape_terminal_text, texts))
+            return
+        with track_progress("Redacting documents") as advance_progress:
+            for text in texts:
+                stream.write(text)
+                stream.flush()
+                advance_progress(1)
