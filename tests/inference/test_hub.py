@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
-from huggingface_hub import ModelCard, _snapshot_download, file_download, hf_api
+from huggingface_hub import ModelCard, _snapshot_download, constants, file_download, hf_api
+from huggingface_hub.utils import reset_sessions
 
 from sidelight import SidelightError, export_model, load_tagger
 from sidelight.inference.model_card import write_model_card
@@ -56,9 +57,12 @@ def hub(monkeypatch, tmp_path, trained_model_directory):
         url_template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", url_template)
         monkeypatch.setattr(_snapshot_download, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        reset_sessions()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+        reset_sessions()
 
 
 def find_entities(model):

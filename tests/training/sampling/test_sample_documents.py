@@ -61,6 +61,11 @@ def test_gazetteer_ranks_and_pre_annotates():
     assert entities == {("gout", "Disease"), ("flu", "ENTITY")}
 
 
+def test_name_in_a_sentence_ranks_above_a_title():
+    texts = ["Memory Is Highly Variable in Mice", "She met old Omar at home"]
+    assert get_texts(sample_documents(texts, 1)) == texts[1:]
+
+
 def test_pool_is_bounded_and_independent_of_order_and_repetition():
     expected = get_texts(build_pool(NUMBERED_TEXTS, 5, 20))
     assert len(set(expected)) == 20

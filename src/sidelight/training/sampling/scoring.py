@@ -61,8 +61,9 @@ def score_with_gazetteer(documents: Sequence[Document], gazetteer: Gazetteer) ->
 
 def _score_words(words: list[str], gazetteer: Gazetteer) -> ScoredWords:
     weights = np.array([_WORD_WEIGHT * any(map(str.isalpha, word)) for word in words])
-    if any(map(str.islower, words)):
-        weights[[index for index, word in enumerate(words) if index and word[0].isupper()]] = _CAPITALISED_WEIGHT
+    capitalised_indices = [index for index, word in enumerate(words) if index and word[0].isupper()]
+    if len(capitalised_indices) < sum(map(str.islower, words)):  # In a title, capitals do not mark names.
+        weights[capitalised_indices] = _CAPITALISED_WEIGHT
     for match in gazetteer.find_matches(words) if gazetteer else ():
         if match.mode != "blocked":
             weights[match.start : match.end] = _NAME_WEIGHT
