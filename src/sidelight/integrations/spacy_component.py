@@ -71,7 +71,10 @@ class SidelightComponent:
                 for index, source in enumerate(map(Path, getattr(self, name))):
                     destination = staging_directory / name / f"{index:06}" / source.resolve().name
                     destination.parent.mkdir(parents=True)
-                    (shutil.copytree if source.is_dir() else shutil.copyfile)(source, destination)
+                    if source.is_dir():
+                        shutil.copytree(source, destination)
+                    else:
+                        shutil.copyfile(source, destination)
             if directory.exists():
                 directory.rename(Path(temporary_name) / "previous")
             staging_directory.rename(directory)
