@@ -55,3 +55,10 @@ def test_context_is_truncated_before_the_sentence(tokenizer, max_length, budget,
     assert window.subword_ids.tolist() == [CLS_ID, 10, 11, 12, SEP_ID, *expected]
     assert window.word_positions.tolist() == [1, 2]
     assert not window.flags.any()
+
+
+def test_mentions_pair_each_word_with_its_repetitions_in_the_contexts(tokenizer):
+    features = create_features([[10], [11, 9], [12]], [[20, 9], [11]], [[12], [11, 9]])
+    (window,) = WindowBuilder(tokenizer, 64, None, True, pools_mentions=True).build_windows(features)
+    assert [(word, window.subword_ids[start]) for word, start in window.mentions] == [(1, 11), (1, 11), (2, 12)]
+    assert min(start for _, start in window.mentions) > window.subword_ids.tolist().index(SEP_ID)
