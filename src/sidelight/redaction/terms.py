@@ -28,7 +28,7 @@ class Term(NamedTuple):
 
 def iterate_terms(text: str) -> Iterator[Term]:
     """Yield runs of letters, runs of digits, characters of scripts without spaces, and separating punctuation."""
-    return (Term(*match.span(), match[0], _fold_term(match[0])) for match in _TERM.finditer(text))
+    return (Term(match.start(), match.end(), match[0], _fold_term(match[0])) for match in _TERM.finditer(text))
 
 
 def split_name(name: str) -> list[Term]:
