@@ -25,6 +25,7 @@ def run_index(
     text_column: read_options.TextColumnOption = None,
     encoding: read_options.EncodingOption = "utf-8",
     label_map: read_options.LabelMapOption = None,
+    data_directory: read_options.DataDirectoryOption = None,
     device: model_options.DeviceOption = "auto",
     precision: model_options.PrecisionOption = "auto",
     allow_pickle: model_options.AllowPickleOption = False,

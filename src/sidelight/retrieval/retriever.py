@@ -13,9 +13,9 @@ from sidelight.retrieval.corpus import Corpus, open_shards
 from sidelight.retrieval.document_contexts import find_document_contexts
 from sidelight.retrieval.entity_prior import EntityPrior
 from sidelight.retrieval.entity_search import EntitySearcher
-from sidelight.retrieval.exact_search import ExactSearcher
 from sidelight.retrieval.language_model import KneserNeyModel, load_language_model
 from sidelight.retrieval.random_search import RandomSearcher
+from sidelight.retrieval.rescoring import create_vector_searcher, needs_rescoring
 from sidelight.retrieval.searcher import Searcher
 from sidelight.retrieval.settings import RetrievalSettings
 from sidelight.retrieval.token_vectors import TokenEncoder, VectorSource
@@ -27,6 +27,13 @@ if TYPE_CHECKING:
 MAX_QUERY_CHARACTERS = 4000
 _STATE_NAME = "retriever.json"
 _LANGUAGE_MODEL_NAME = "language-model.safetensors"
+
+
+def store_vectors(corpus: Corpus, token_encoder: TokenEncoder, directory: Path) -> None:
+    """Store `token_encoder` and, unless its search will rescore candidates instead, the vectors of `corpus`."""
+    token_encoder.save(directory)
+    if not needs_rescoring(corpus, token_encoder):
+        token_encoder.encode_corpus(corpus, directory)
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Retriever:
         if self.settings.method == "random":
             return RandomSearcher(self.corpus, self.settings.seed)
         if self.token_encoder is not None:
-            return ExactSearcher(self.corpus, self.token_encoder, self.language_model, self.settings)
+            return create_vector_searcher(self.corpus, self.token_encoder, self.language_model, self.settings)
         return EntitySearcher(self.corpus, self.prior, self.settings)
 
     def retrieve_contexts(self, texts: Sequence[str]) -> list[list[Context]]:
@@ -91,8 +98,7 @@ class Retriever:
             assert shard.path is not None
             link_files(shard.path, directory / shard.path.name)
         if self.token_encoder is not None:
-            self.token_encoder.save(directory)
-            self.token_encoder.encode_corpus(self.corpus, directory)
+            store_vectors(self.corpus, self.token_encoder, directory)
         if self.language_model is not None:
             self.language_model.save(directory / _LANGUAGE_MODEL_NAME)
         state = {

@@ -19,6 +19,7 @@ from sidelight.inference.model_card import describe_stored_text, write_model_car
 from sidelight.inference.tagger import Tagger
 from sidelight.retrieval.corpus import Corpus, open_shards, read_corpus
 from sidelight.retrieval.indexing import compute_corpus_checksum
+from sidelight.retrieval.retriever import store_vectors
 from sidelight.training.config import TrainingConfig, build_config
 from sidelight.training.contexts import attach_dataset_contexts, fit_retriever
 from sidelight.training.continuation import build_continuation_examples
@@ -124,8 +125,7 @@ class TrainingJob:
             corpus_paths, shards = [], []
         corpus = read_corpus(corpus_paths, replace(options, label_map={}), shards, self.checkpoint_directory)
         if token_encoder is not None:
-            token_encoder.save(self.checkpoint_directory)
-            token_encoder.encode_corpus(corpus, self.checkpoint_directory)
+            store_vectors(corpus, token_encoder, self.checkpoint_directory)
         # From here on, only the checkpoint's links are read, so the user's index may change during training.
         corpus = Corpus(open_shards(self.checkpoint_directory, [shard.name for shard in corpus.shards]))
         retriever, fold_retrievers = fit_retriever(
