@@ -13,6 +13,7 @@ from sections.workloads import Sample, create_sample, read_text_groups
 MIN_AGREEMENT = 0.99
 # The pipeline is slow and makes one call for each sentence, so it gets only every third.
 PIPELINE_STEP = 3
+SENTENCE_STEP = 6
 CORPUS_NAMES = ("biomedical.txt.gz", "social.txt.gz", "web-snippets.txt.gz")
 REFERENCE_NAMES = {"Sidelight": "Sidelight fp32"} | dict.fromkeys(GRAPH_RUNTIMES, "ONNXRuntime fp32")
 
@@ -30,7 +31,7 @@ class Result:
         return rates | {"all": sum(self.subword_counts.values()) / sum(self.seconds.values())}
 
 
-def _iterate_samples(runtimes: Runtimes, options: Namespace) -> list[tuple[str, Sample]]:
+def _create_samples(runtimes: Runtimes, options: Namespace) -> list[tuple[str, Sample]]:
     return [
         (workload, create_sample(texts, runtimes.model))
         for workload in options.workloads
@@ -85,7 +86,7 @@ def run_tagging(runtimes: Runtimes, options: Namespace, work_directory: Path) ->
     workers = {name: runtimes.get_worker(name) for name in names}
     if options.student and runtimes.name == options.models[0]:
         workers["Sidelight student"] = runtimes.get_worker("Sidelight student", options.student)
-    results = _run_interleaved(workers, _iterate_samples(runtimes, options))
+    results = _run_interleaved(workers, _create_samples(runtimes, options))
     _print_results(results, runtimes)
     accurate_names = [name for name in GRAPH_RUNTIMES if _compute_agreement(name, results) >= MIN_AGREEMENT]
     fastest_name = max(accurate_names, key=lambda name: results[name].compute_rates()["all"])
@@ -104,14 +105,16 @@ def run_retrieval(runtimes: Runtimes, options: Namespace, work_directory: Path) 
         run_process(*SIDELIGHT_COMMAND, "index", *paths, "--output", index_directory)
     name = "Sidelight retrieval"
     workers = {name: runtimes.get_worker(name, runtimes.name, "auto", index_directory)}
-    results = _run_interleaved(workers | {"Flair": runtimes.get_worker("Flair")}, _iterate_samples(runtimes, options))
+    results = _run_interleaved(workers | {"Flair": runtimes.get_worker("Flair")}, _create_samples(runtimes, options))
     _print_results(results, runtimes)
     _print_ratio(name, "Flair", results)
 
 
 def run_sentence(runtimes: Runtimes, options: Namespace, work_directory: Path) -> None:
     workers = {name: runtimes.get_worker(name) for name in ("Sidelight", "pipeline")}
-    samples = [(workload, sample.select_sentences(8)) for workload, sample in _iterate_samples(runtimes, options)]
+    samples = [
+        (workload, sample.select_sentences(SENTENCE_STEP)) for workload, sample in _create_samples(runtimes, options)
+    ]
     results = _run_interleaved(workers, samples, is_separate=True)
     _print_results(results, runtimes)
     _print_ratio("Sidelight", "pipeline", results)
