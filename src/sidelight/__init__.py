@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sidelight.metrics import score_documents
     from sidelight.training import train_tagger
     from sidelight.training.distillation import distill_tagger
+    from sidelight.training.sampling import sample_documents
 
 _LAZY_MODULES = {
     "ReadOptions": "formats",
@@ -23,6 +24,7 @@ _LAZY_MODULES = {
     "export_model": "inference.export",
     "load_tagger": "inference",
     "read_documents": "formats",
+    "sample_documents": "training.sampling",
     "score_documents": "metrics",
     "train_tagger": "training",
 }
@@ -40,6 +42,7 @@ __all__ = [
     "export_model",
     "load_tagger",
     "read_documents",
+    "sample_documents",
     "score_documents",
     "train_tagger",
 ]

@@ -12,6 +12,7 @@ from sidelight.cli.annotated_output import write_annotated_output
 from sidelight.cli.console import print_message
 from sidelight.cli.model_options import AllowPickleOption, CorpusOption, DeviceOption, GazetteerOption, PrecisionOption
 from sidelight.cli.read_options import (
+    DataDirectoryOption,
     EncodingOption,
     FormatOption,
     LabelMapOption,
@@ -72,6 +73,7 @@ def run_sample(
     tag_column: TagColumnOption = None,
     encoding: EncodingOption = "utf-8",
     label_map: LabelMapOption = None,
+    data_directory: DataDirectoryOption = None,
     device: DeviceOption = "auto",
     precision: PrecisionOption = "auto",
     allow_pickle: AllowPickleOption = False,

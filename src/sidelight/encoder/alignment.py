@@ -7,7 +7,6 @@ without spaces is encoded whole, as in pretraining, and characters that share a 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -15,11 +14,11 @@ import regex
 from sidelight.document import Sentence, Span
 from sidelight.encoder.tokenizer import SubwordTokenizer
 from sidelight.segmentation import Segmenter, is_unspaced
+from sidelight.word_cache import cache_short_words
 
 MAX_WORD_SUBWORDS = 64
 _MAX_WORD_CHARACTERS = 1000
 _MAX_RUN_WORDS = 256
-_WORD_CACHE_SIZE = 2**16
 # Multilingual vocabularies join a name to a Japanese particle or a bracket ("日本の"), which would hide its boundary.
 _LIKELY_BOUNDARY = regex.compile(
     r"(?<=\P{Hiragana}い?)(?=[のはをにでがともへやか])|(?<=[のはをにでがともへや])(?=\P{Hiragana})"
@@ -41,7 +40,7 @@ class AlignedText:
 class WordAligner:
     def __init__(self, tokenizer: SubwordTokenizer) -> None:
         self.tokenizer = tokenizer
-        self._encode_word = lru_cache(_WORD_CACHE_SIZE)(self._encode_uncached_word)
+        self._encode_word = cache_short_words(self._encode_uncached_word)
 
     def _encode_uncached_word(self, word: str) -> Sequence[int]:
         return tuple(self.tokenizer.encode_texts([word[:_MAX_WORD_CHARACTERS]])[0][:MAX_WORD_SUBWORDS])

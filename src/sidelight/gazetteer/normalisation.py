@@ -12,6 +12,7 @@ from typing import NamedTuple
 import regex
 
 from sidelight.segmentation import is_unspaced
+from sidelight.word_cache import cache_short_words
 
 MAX_ABBREVIATION_LETTERS = 6
 WORD_CACHE_SIZE = 1 << 16
@@ -47,7 +48,7 @@ def _normalise_part(part: str) -> NormalisedWord:
     return NormalisedWord(folded, cased, first_class, _classify_character(last_base))
 
 
-@lru_cache(maxsize=WORD_CACHE_SIZE)
+@cache_short_words
 def normalise_word(word: str) -> NormalisedWord:
     """Apply NFKC, unify quotes and dashes, and remove invisible characters. The key may be empty."""
     if word.isascii() and word.isalpha():
@@ -83,7 +84,7 @@ def compute_folded_key(name: str) -> str:
     return join_folded(map(normalise_word, name.split()))
 
 
-@lru_cache(maxsize=WORD_CACHE_SIZE)
+@cache_short_words
 def compute_cased_key(name: str) -> str:
     return join_cased(map(normalise_word, name.split()))
 

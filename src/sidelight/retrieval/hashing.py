@@ -1,12 +1,12 @@
 """The hashes under which an index stores terms and duplicate keys. They are part of the stored format."""
 
 import unicodedata
-from functools import lru_cache
 
 import numpy as np
 import xxhash
 
 from sidelight.segmentation import compute_duplicate_key
+from sidelight.word_cache import cache_short_words
 
 _BIGRAM_MULTIPLIER = np.uint32(0x9E3779B1)
 
@@ -27,7 +27,7 @@ def normalize_term(term: str) -> str:
     return term.lower() if term.isascii() else unicodedata.normalize("NFKC", term).casefold()
 
 
-@lru_cache(maxsize=2**17)
+@cache_short_words
 def hash_term(term: str) -> int:
     """Return a 32-bit hash that ignores letter case, or 0 for punctuation and symbols, which are not indexed."""
     return xxhash.xxh32_intdigest(encode_text(normalize_term(term))) or 1 if term[0].isalnum() else 0
