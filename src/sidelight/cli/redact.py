@@ -80,7 +80,7 @@ def run_redact(
             corpus=corpus or [],
             gazetteer=gazetteer or [],
             device=device,
-            precision=precision,
+            precision=model_options.select_precision(precision, texts, files),
             allow_pickle=allow_pickle,
             read_options=replace(options, format=None, label_map={}),
         )

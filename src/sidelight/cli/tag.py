@@ -18,6 +18,7 @@ from sidelight.cli.model_options import (
     GazetteerOption,
     ModelArgument,
     PrecisionOption,
+    select_precision,
 )
 from sidelight.cli.read_options import (
     DataDirectoryOption,
@@ -98,7 +99,7 @@ def run_tag(
         corpus=corpus or [],
         gazetteer=gazetteer or [],
         device=device,
-        precision=precision,
+        precision=select_precision(precision, texts, files),
         allow_pickle=allow_pickle,
         read_options=replace(options, format=None, label_map={}),
     )

@@ -10,7 +10,9 @@ from sidelight.cli.model_options import RESEARCH_PANEL
 
 
 def run_train(
-    train: Annotated[list[Path], typer.Argument(help="Annotated files, or a dataset such as ncbi.", show_default=False)],
+    train: Annotated[
+        list[Path], typer.Argument(help="Annotated files, or a dataset such as ncbi.", show_default=False)
+    ],
     output: Annotated[Path, typer.Option(help="The model directory to write.", show_default=False)],
     dev: Annotated[
         Optional[Path], typer.Option(help="Annotated file that selects the epoch.", show_default="a tenth of TRAIN")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from sidelight.artifacts.job import LOCK_NAME, lock_directory, check_outside_inputs
+from sidelight.artifacts.job import LOCK_NAME, check_outside_inputs, lock_directory
 from sidelight.encoder.hardware import Hardware, select_hardware
 from sidelight.errors import SidelightError
 from sidelight.experiments.config import read_config
