@@ -61,7 +61,7 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
     if not result_path.exists():
         settings = {"encoder": DEFAULT_ENCODER, **plan["runs"][name], "seed": seed}
         settings.pop("seeds", None)
-        has_names_at_tag_time = settings.pop("names_at_tag_time", False)
+        has_names_at_tag_time, added_corpora = settings.pop("names_at_tag_time", False), settings.pop("added", [])
         paths = prepare_splits(plan["datasets"][settings.pop("dataset")], data_directory, directory)
         settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
         if "gazetteer" in settings:
@@ -76,6 +76,10 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
             "test": measure_f1(tagger, paths["test"]),
         }
         result["keeps_corpus"] = bool(tagger.model.retriever.corpus)
+        for corpus_name in added_corpora if seed == 0 else ():
+            corpus = [data_directory / path for path in plan["corpora"][corpus_name]]
+            added_tagger = sidelight.load_tagger(directory / "model", corpus=corpus)
+            result[f"test_with_{corpus_name}_added"] = measure_f1(added_tagger, paths["test"])
         if has_names_at_tag_time:
             names_path = write_names(paths["test"], directory / "names.tsv")
             named_tagger = sidelight.load_tagger(directory / "model", gazetteer=names_path)
@@ -96,9 +100,14 @@ def run_benchmark() -> None:
     parser.add_argument("--plan", type=Path, default=Path(__file__).with_suffix(".toml"))
     parser.add_argument("--output", type=Path, default=Path("runs"))
     parser.add_argument("--workers", type=int, default=1, help="concurrent runs; several can share one GPU")
+    parser.add_argument("--seeds", type=int, nargs="+", help="default: those of each run")
     arguments = parser.parse_args()
     plan = tomllib.loads(arguments.plan.read_text())
-    runs = [(name, seed) for name in arguments.runs or plan["runs"] for seed in plan["runs"][name].get("seeds", [0])]
+    runs = [
+        (name, seed)
+        for name in arguments.runs or plan["runs"]
+        for seed in arguments.seeds or plan["runs"][name].get("seeds", [0])
+    ]
     with ProcessPoolExecutor(arguments.workers, multiprocessing.get_context("spawn")) as executor:
         list(executor.map(partial(execute_run, plan, arguments.data_directory, arguments.output), runs))
 

@@ -29,7 +29,7 @@ class TrainingConfig(BaseModel):
     tag_scheme: Literal["bio", "bioes"] = "bio"
     case_flags: bool = True
     tune_entity_bias: bool = True
-    entity_free_share: float = Field(1.0, gt=0, le=1)
+    entity_free_share: float | None = Field(None, gt=0, le=1)
     replay_share: float = Field(0.2, gt=0, le=1)
     evaluation_interval: int | None = Field(None, ge=1)
     checkpoint_interval_seconds: float = Field(20, ge=0)

@@ -69,10 +69,10 @@ def _split_long_sentence(sentence: Sentence, entities: Sequence[Entity]) -> Iter
         first = end
 
 
-def reduce_entity_free_examples(examples: Sequence[Example], tag_set: TagSet, share: float) -> list[Example]:
+def reduce_entity_free_examples(examples: Sequence[Example], tag_set: TagSet, share: float | None) -> list[Example]:
     """Multiply the sampling rate of each example without an entity by `share`."""
     return [
-        replace(item, sampling_rate=share * item.sampling_rate) if tag_set.is_outside[item.tags].all() else item
+        replace(item, sampling_rate=(share or 1) * item.sampling_rate) if tag_set.is_outside[item.tags].all() else item
         for item in examples
     ]
 

@@ -43,7 +43,13 @@ def _format_result(result: EpochResult) -> str:
 
 
 class Trainer:
-    """Trains the network of `objective`. With `selects_epoch` it keeps the best epoch on dev, otherwise the last."""
+    """Trains the network of `objective`. With `selects_epoch` it keeps the best epoch on dev, otherwise the last.
+
+    Attributes:
+        dev_emissions: The emissions of the kept epoch on the dev set, if this process computed them.
+    """
+
+    dev_emissions: np.ndarray | None = None
 
     def __init__(
         self, objective: Objective, validator: Validator, selects_epoch: bool, checkpoint_directory: Path
@@ -107,14 +113,15 @@ class Trainer:
         state, progress, validator = self._state, self._state.progress, self._validator
         remaining_epochs = (self._config.epochs or 0) - len(progress.history) - 1
         is_scored = validator.has_entities and remaining_epochs % (self._config.evaluation_interval or 1) == 0
-        counts = validator.score_emissions(validator.compute_emissions()) if is_scored else None
+        emissions = validator.compute_emissions() if is_scored else None
+        counts = None if emissions is None else validator.score_emissions(emissions)
         scores = (counts.precision, counts.recall, counts.f1) if counts else (None, None, None)
         result = EpochResult(
             len(progress.history) + 1, progress.epoch_loss / batch_count, *scores, progress.epoch_seconds
         )
         logger.info(_format_result(result))
         if not self._selects_epoch or all((result.f1 or 0) >= (other.f1 or 0) for other in progress.history):
-            progress.best_epoch = result.epoch
+            progress.best_epoch, self.dev_emissions = result.epoch, emissions
             if self._selects_epoch:
                 state.best_parameters = {name: value.detach().clone() for name, value in state.parameters.items()}
         progress.history.append(result)

@@ -18,6 +18,7 @@ _ADDED_SETTINGS = {
     "schedule": "linear",
     "temperature": 1.0,
 }
+_KEYS_WITH_NEW_DEFAULTS = ("context_dropout", "learning_rate")
 
 
 def migrate_config(config: TrainingConfig, directory: Path) -> tuple[TrainingConfig, set[str]]:
@@ -28,5 +29,6 @@ def migrate_config(config: TrainingConfig, directory: Path) -> tuple[TrainingCon
     if stored is None or not _ADDED_SETTINGS.keys().isdisjoint(stored):
         return config, set()
     unset_keys = TrainingConfig.model_fields.keys() - config.model_fields_set
-    defaults = {key: value for key, value in _ADDED_SETTINGS.items() if key in unset_keys}
-    return config.model_copy(update=defaults), set(defaults)
+    settings = _ADDED_SETTINGS | {key: stored[key] for key in _KEYS_WITH_NEW_DEFAULTS if key in stored}
+    defaults = {key: value for key, value in settings.items() if key in unset_keys}
+    return config.model_copy(update=defaults), defaults.keys() & _ADDED_SETTINGS.keys()

@@ -41,8 +41,8 @@ def select_retrieval(config: TrainingConfig, dataset: Dataset, has_corpus: bool)
 
 
 def compute_learning_rate(encoder: Encoder) -> float:
-    """Wider and deeper encoders need smaller steps: 1e-4 at 384 × 6, 5e-5 at 768 × 6."""
-    return min(1e-3, 5e-5 * 768 / encoder.hidden_size * min(1, 6 / encoder.layer_count) ** 0.5)
+    """Wider and deeper encoders need smaller steps: 2e-4 at 384 × 6, 1e-4 at 768 × 6, 5e-5 at 768 × 12."""
+    return min(1e-3, 1e-4 * 768 / encoder.hidden_size * min(1, 6 / encoder.layer_count))
 
 
 def fill_defaults(
@@ -55,7 +55,8 @@ def fill_defaults(
         "learning_rate": compute_learning_rate(encoder),
         # Scoring a sentence takes a third of the time of training on it, so this keeps scoring to a sixth.
         "evaluation_interval": max(1, math.ceil(2 * dev_sentence_count / sentence_count)),
-        "context_dropout": 0.3 if method in ("bm25", "provided") else 0.0,
+        "entity_free_share": 1.0 if sentence_count < 1000 else 0.35,
+        "context_dropout": 0.5 if method in ("bm25", "provided") else 0.0,
         "consistency_weight": 0.0,
     }
     return config.model_copy(update={key: value for key, value in defaults.items() if getattr(config, key) is None})

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.datasets import resolve_dev_path
@@ -158,7 +160,10 @@ class TrainingJob:
             "dev_f1": progress.history[progress.best_epoch - 1].f1,
         }
         model = replace(model, summary=model.summary | summary)
-        return self._calibrate_model(model, validator) if dataset.can_select_settings else model
+        if not dataset.can_select_settings:
+            return model
+        emissions = validator.compute_emissions() if trainer.dev_emissions is None else trainer.dev_emissions
+        return self._calibrate_model(model, validator, emissions)
 
     def _build_examples(self, model: Model, dataset: Dataset) -> list[Example]:
         if self.initial_model:
@@ -167,11 +172,11 @@ class TrainingJob:
             examples = build_examples(dataset.train, model)
         return reduce_entity_free_examples(examples, model.tag_set, self.config.entity_free_share)
 
-    def _calibrate_model(self, model: Model, validator: Validator) -> Model:
+    def _calibrate_model(self, model: Model, validator: Validator, emissions: np.ndarray) -> Model:
         """Tune the entity bias with and without the corpus. With `auto`, drop a corpus that does not raise dev F1."""
-        retriever = model.retriever
-        full = validator.calibrate(True, self.config.tune_entity_bias)
-        plain = validator.calibrate(False, self.config.tune_entity_bias) if retriever.corpus else full
+        retriever, tunes_bias = model.retriever, self.config.tune_entity_bias
+        full = validator.calibrate(emissions, tunes_bias)
+        plain = validator.calibrate(validator.compute_emissions(False), tunes_bias) if retriever.corpus else full
         summary = {"dev_f1": full.f1, "dev_f1_without_corpus": plain.f1}
         comparison = f" with the corpus and {100 * plain.f1:.2f} without it" if retriever.corpus else ""
         logger.info("Kept epoch %d. Dev F1 is %.2f%s.", model.summary["best_epoch"], 100 * full.f1, comparison)

@@ -57,9 +57,8 @@ class Validator:
         }
         return Counts(len(self._gold), len(predicted), len(predicted & self._gold))
 
-    def calibrate(self, has_corpus: bool, tune_bias: bool) -> Calibration:
+    def calibrate(self, emissions: np.ndarray, tune_bias: bool) -> Calibration:
         """Return the bias at the maximum of the smoothed F1 curve. A tie goes to the bias that is nearest to 0."""
-        emissions = self.compute_emissions(has_corpus)
         if not tune_bias:
             return Calibration(0.0, self.score_emissions(emissions).f1)
         biases = _BIAS_STEP * np.arange(-_BIAS_STEP_COUNT, 2 * _BIAS_STEP_COUNT + 1)

@@ -25,7 +25,7 @@ from sidelight.training.validation import Validator
 logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 16
-_LEARNING_RATE_FACTOR = 3.0
+_LEARNING_RATE_FACTOR, _GOLD_LEARNING_RATE_FACTOR = 1.5, 0.25
 _MAX_EPOCHS = 20
 _MAX_GOLD_TIME_SHARE = 0.2
 _TIMED_STEP_COUNT = 4
@@ -75,7 +75,10 @@ class StudentJob:
 
     def _train_on_gold(self, student: Model, epochs: int) -> Model:
         config = self._fill_gold_config()
-        settings = {"epochs": epochs, "learning_rate": compute_learning_rate(student.network.encoder) / 2}
+        settings = {
+            "epochs": epochs,
+            "learning_rate": _GOLD_LEARNING_RATE_FACTOR * compute_learning_rate(student.network.encoder),
+        }
         job = TrainingJob(config.model_copy(update=settings), self.hardware, self.checkpoint_directory)
         return job.fit_model(record_training_data(student, self.dataset), self.dataset)
 
