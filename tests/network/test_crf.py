@@ -7,7 +7,7 @@ import pytest
 import torch
 from seqeval.metrics.sequence_labeling import get_entities
 
-from sidelight.network.crf import ConditionalRandomField
+from sidelight.network.crf import OPEN_TAG_PENALTY, ConditionalRandomField
 from sidelight.network.lattice import Posterior, compute_margins, find_best_tags
 from sidelight.network.tag_set import TagSet, WordSpan
 from sidelight.network.token_marginals import compute_token_divergence
@@ -129,7 +129,8 @@ def test_loss_with_open_tags_sums_over_the_correct_paths(case):
     for rows, open_rows in zip(emissions.split(lengths), np.split(is_open, np.cumsum(lengths)[:-1]), strict=True):
         paths, scores = enumerate_paths(rows, crf)
         is_allowed = (open_rows[np.arange(len(rows)), paths] | (paths == outside)).all(axis=1)
-        expected += scores.logsumexp(dim=0) - scores[is_allowed].logsumexp(dim=0)
+        penalties = torch.from_numpy(OPEN_TAG_PENALTY * (paths != outside).sum(axis=1))
+        expected += scores.logsumexp(dim=0) - (scores - penalties)[is_allowed].logsumexp(dim=0)
     actual = crf.compute_loss(emissions, np.full(sum(lengths), outside), lengths, is_open)
     assert actual.item() == pytest.approx(expected.item(), rel=1e-5, abs=1e-6)
     gradients = [torch.autograd.grad(loss, [emissions, crf.transitions]) for loss in (actual, expected)]

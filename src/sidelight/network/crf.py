@@ -8,6 +8,9 @@ import torch
 from sidelight.network.lattice import Posterior
 from sidelight.network.tag_set import TagSet
 
+# Makes an uncertain word move towards its given tag, while a confident one keeps an open tag.
+OPEN_TAG_PENALTY = 1.0
+
 
 def _attach_gradient(scores: torch.Tensor, gradient: np.ndarray) -> torch.Tensor:
     """Return a scalar whose value is 0 and whose gradient with respect to `scores` is `gradient`."""
@@ -28,14 +31,14 @@ class ConditionalRandomField(torch.nn.Module):
     ) -> torch.Tensor:
         """Return the negative log-likelihood of `tags` [word] under `emissions` [word, tag], summed over sentences.
 
-        `is_open` [word, tag] marks other tags that count as correct. The gradient is the expected count of each
-        emission and transition over all paths, minus that over the correct paths.
+        `is_open` [word, tag] marks other tags that count as correct, less `OPEN_TAG_PENALTY`. The gradient is the
+        expected count of each emission and transition over all paths, minus that over the correct paths.
         """
         scores, transitions = emissions.detach().cpu().numpy(), self.get_legal_transitions()
-        is_correct = np.zeros(scores.shape, bool) if is_open is None else is_open.copy()
-        is_correct[np.arange(len(tags)), tags] = True
+        offsets = np.where(np.zeros(scores.shape, bool) if is_open is None else is_open, -OPEN_TAG_PENALTY, -np.inf)
+        offsets[np.arange(len(tags)), tags] = 0
         posterior = Posterior(scores, transitions, lengths)
-        correct = Posterior(np.where(is_correct, scores, -np.inf), transitions, lengths)
+        correct = Posterior(scores + offsets, transitions, lengths)
         transition_gradient = posterior.compute_transition_counts() - correct.compute_transition_counts()
         return (
             float((posterior.log_partitions - correct.log_partitions).sum())
