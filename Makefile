@@ -10,7 +10,7 @@ demo: $(INSTALLED)
 	.venv/bin/sidelight demo
 
 test: $(INSTALLED_DEV)
-	.venv/bin/pytest -q
+	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED_DEV)
 	.venv/bin/ruff check .

@@ -29,7 +29,9 @@ def working_directory(tmp_path, monkeypatch):
 def assert_released_output(tagger):
     (document,) = tagger.tag_texts(["Lena left Cork."])
     expected = json.loads(Path("expected.json").read_text())
-    assert [[entity.text, entity.label, pytest.approx(entity.score, abs=2e-3)] for entity in document.entities] == expected
+    assert [
+        [entity.text, entity.label, pytest.approx(entity.score, abs=2e-3)] for entity in document.entities
+    ] == expected
 
 
 def test_model_gives_the_released_output():

@@ -53,6 +53,7 @@ class TrainingConfig(BaseModel):
     context_dropout: float | None = Field(None, ge=0, le=1)
     consistency_weight: float | None = Field(None, ge=0)
     gazetteer_dropout: float = Field(0.2, ge=0, le=1)
+    name_substitution: float | None = Field(None, ge=0, le=10)
 
 
 def build_config(config_path: Path | None, settings: dict[str, Any]) -> TrainingConfig:

@@ -12,6 +12,7 @@ _ADDED_SETTINGS = {
     "entity_free_share": 1.0,
     "evaluation_interval": 1,
     "language_model": None,
+    "name_substitution": 0.0,
     "objective": "dropout",
     "pool_mentions": False,
     "replay_share": 0.2,

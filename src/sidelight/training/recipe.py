@@ -56,6 +56,7 @@ def fill_defaults(
         # Scoring a sentence takes a third of the time of training on it, so this keeps scoring to a sixth.
         "evaluation_interval": max(1, math.ceil(2 * dev_sentence_count / sentence_count)),
         "entity_free_share": 1.0 if sentence_count < 1000 else 0.35,
+        "name_substitution": 0.5 if sentence_count < 1000 else 0.0,
         "context_dropout": 0.5 if method in ("bm25", "provided") else 0.0,
         "consistency_weight": 0.0,
     }

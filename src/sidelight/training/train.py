@@ -32,6 +32,7 @@ from sidelight.training.loop import Trainer
 from sidelight.training.migration import migrate_config
 from sidelight.training.objective import Objective
 from sidelight.training.recipe import fill_defaults
+from sidelight.training.substitution import build_substituted_examples
 from sidelight.training.validation import Validator
 
 logger = logging.getLogger(__name__)
@@ -166,11 +167,14 @@ class TrainingJob:
         return self._calibrate_model(model, validator, emissions)
 
     def _build_examples(self, model: Model, dataset: Dataset) -> list[Example]:
+        config, documents = self.config, dataset.train
         if self.initial_model:
-            examples = build_continuation_examples(dataset.train, model, self.initial_model, self.config.replay_share)
+            examples = build_continuation_examples(documents, model, self.initial_model, config.replay_share)
         else:
-            examples = build_examples(dataset.train, model)
-        return reduce_entity_free_examples(examples, model.tag_set, self.config.entity_free_share)
+            share, epochs = config.name_substitution or 0, config.epochs or 1
+            examples = build_examples(documents, model)
+            examples += build_substituted_examples(documents, model, share, epochs, config.seed)
+        return reduce_entity_free_examples(examples, model.tag_set, config.entity_free_share)
 
     def _calibrate_model(self, model: Model, validator: Validator, emissions: np.ndarray) -> Model:
         """Tune the entity bias with and without the corpus. With `auto`, drop a corpus that does not raise dev F1."""
