@@ -64,7 +64,7 @@ def _record_inputs(encoder: Encoder, sequences: list[np.ndarray]) -> _Samples:
         for original, module in zip(encoder.modules(), observed.modules(), strict=True):
             if _is_convertible(module):
                 module.register_forward_pre_hook(
-                    lambda _, inputs, key=original: recorded.update({key: inputs[0].flatten(0, -2)})  # type: ignore[misc]
+                    lambda _, inputs, key=original: recorded.update({key: inputs[0].flatten(0, -2)})
                 )
         observed.encode_batch(Batch.from_sequences([sequence], torch.device("cpu")))
         return recorded

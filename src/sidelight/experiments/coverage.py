@@ -10,7 +10,7 @@ import numpy as np
 from sidelight.datasets import parse_dataset_name
 from sidelight.document import Document, Span
 from sidelight.encoder.hardware import Hardware
-from sidelight.experiments.methods import ALPHA_METHODS, Method
+from sidelight.experiments.methods import Method, list_alphas
 from sidelight.experiments.records import Coverage, MethodCoverage
 from sidelight.experiments.retrieval_cache import RetrievalCache
 from sidelight.experiments.settings import StudySettings
@@ -27,11 +27,7 @@ _EXAMPLE_COUNT = 3
 def list_rankings(settings: StudySettings) -> list[tuple[Method, float | None]]:
     """Return the distinct ways in which the methods retrieve."""
     methods: list[Method] = ["bertscore" if item == "cl-kl" else item for item in settings.methods if item != "none"]
-    return [
-        (method, alpha)
-        for method in dict.fromkeys(methods)
-        for alpha in (settings.alphas if method in ALPHA_METHODS else [None])
-    ]
+    return [(method, alpha) for method in dict.fromkeys(methods) for alpha in list_alphas(method, settings.alphas)]
 
 
 def _split_at_spaces(text: str) -> list[Span]:

@@ -11,7 +11,7 @@ from sidelight.encoder.hardware import Hardware
 from sidelight.experiments.checkpoints import Checkpoint
 from sidelight.experiments.retrieval_cache import RetrievalCache
 from sidelight.experiments.splits import list_sentences, read_splits, sample_labelled_sentences
-from sidelight.training.recipe import fill_defaults
+from sidelight.training.recipe import fill_defaults, select_entity_free_share
 
 _EFFICIENCY = 0.55  # The share of the peak rate that an encoder reaches.
 _TASK_SECONDS = 1.0
@@ -53,7 +53,7 @@ class Estimator:
         parts = [list_sentences(part) for part in (splits.dataset.train, splits.dataset.dev, splits.test)]
         characters = [sum(len(sentence.text) for sentence in part) for part in parts]
         labelled = list_sentences(sample_labelled_sentences(splits.dataset.train, None))
-        share = cache.study.settings.training.entity_free_share
+        share = cache.study.settings.training.entity_free_share or select_entity_free_share(len(parts[0]))
         characters[0] = round(share * characters[0] + (1 - share) * sum(len(sentence.text) for sentence in labelled))
         corpus_characters = sum(map(len, cache.open_corpus().iterate_texts()))
         return cls(operation_rate, is_gpu, corpus_characters, characters, len(parts[0]), cache)

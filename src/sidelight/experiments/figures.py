@@ -27,7 +27,7 @@ class Figure:
 
 def draw_dev_curves(rows: list[Summary]) -> bytes:
     figure = matplotlib.figure.Figure(figsize=(8, 3.8), layout="constrained")
-    axes = figure.subplots()
+    axes = figure.add_subplot()
     for row in (row for row in rows if not row["is_tested_without_context"]):
         method, epochs = row["method"], range(1, len(row["dev_curve"]) + 1)
         middle, low, high = ([100 * point[key] for point in row["dev_curve"]] for key in ("median", "min", "max"))

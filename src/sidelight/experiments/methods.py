@@ -1,5 +1,6 @@
 """The methods that an experiment compares."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 Method = Literal["none", "random", "bertscore", "equation-1", "equation-1-unstandardized", "cl-kl", "default"]
@@ -25,3 +26,8 @@ def get_ranking_name(method: str, alpha: float | None) -> str:
 
 def format_method(method: str, alpha: float | None = None) -> str:
     return METHOD_TITLES[method] + ("" if alpha is None else f" (α = {alpha:g})")
+
+
+def list_alphas(method: Method, alphas: Sequence[float]) -> Sequence[float | None]:
+    """Return `alphas` for a method of equation 1, and otherwise the single value None."""
+    return alphas if method in ALPHA_METHODS else (None,)

@@ -9,7 +9,7 @@ from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.datasets.resolution import compute_sha256
 from sidelight.experiments.checkpoints import Checkpoint
 from sidelight.experiments.coverage import list_rankings
-from sidelight.experiments.methods import ALPHA_METHODS, SIMILARITY_METHODS, Method
+from sidelight.experiments.methods import ALPHA_METHODS, SIMILARITY_METHODS, Method, list_alphas
 from sidelight.experiments.records import Plan, PlannedRun, StudyPlan
 from sidelight.experiments.retrieval_cache import RetrievalCache
 from sidelight.experiments.splits import read_splits
@@ -40,7 +40,7 @@ def _plan_runs(cache: RetrievalCache) -> list[PlannedRun]:
     for seed, encoder, method in product(settings.seeds, study.encoders, settings.methods):
         config = build_training_config(settings, method, seed).model_dump(exclude={"checkpoint_interval_seconds"})
         inputs = [study.data.key, encoder.checksum, encoder.layer_count, config]
-        for alpha in settings.alphas if method in ALPHA_METHODS else [None]:
+        for alpha in list_alphas(method, settings.alphas):
             key = compute_json_checksum([inputs, _describe_retrieval(cache, method, alpha)])
             is_in_sweep = alpha is not None and seed in settings.seeds[: settings.sweep_seed_count]
             runs.append(

@@ -84,4 +84,5 @@ def compare_seeds(counts: dict[int, np.ndarray], baseline_counts: dict[int, np.n
     """Compare two results of `collect_counts` on the seeds that both have finished."""
     if not (seeds := sorted(counts.keys() & baseline_counts.keys())):
         return None
-    return compare_f1(*(np.array([part[seed] for seed in seeds]) for part in (counts, baseline_counts)))
+    system, baseline = (np.array([part[seed] for seed in seeds]) for part in (counts, baseline_counts))
+    return compare_f1(system, baseline)

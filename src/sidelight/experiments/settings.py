@@ -59,7 +59,7 @@ class StudySettings(BaseModel):
     seeds: DistinctList[Annotated[int, Field(ge=0, lt=2**32)]] = [0, 1, 2]
     alphas: DistinctList[Annotated[float, Field(ge=0, le=1)]] = list(paper.ALPHAS)
     sweep_seed_count: int = Field(1, ge=1)
-    training: TrainingConfig = TrainingConfig()
+    training: TrainingConfig = TrainingConfig.model_validate({})
 
     coverage_only: bool = False
     coverage_sample: int | None = Field(None, ge=1)

@@ -1,7 +1,7 @@
 """The report's tables, as rows of plain text."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -19,7 +19,7 @@ class Table:
     rows: list[list[str]]
 
 
-def create_table(caption: str, records: Iterable[dict[str, str | None]]) -> list[Table]:
+def create_table(caption: str, records: Iterable[Mapping[str, str | None]]) -> list[Table]:
     """Return a table of the columns that have a value, or no table if there is none."""
     rows = list(records)
     keys = dict.fromkeys(key for row in rows for key in row)

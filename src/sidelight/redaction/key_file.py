@@ -30,7 +30,12 @@ def build_key_record(redaction: Redaction) -> dict[str, Any]:
         {"start": entity.start, "end": entity.end, "placeholder": entity.text, "text": item.text, "label": item.label}
         for entity, item in zip(document.entities, redaction.removed, strict=True)
     ]
-    record = {"id": document.id, "source": original.source, "line": original.line, "replacements": replacements}
+    record: dict[str, Any] = {
+        "id": document.id,
+        "source": original.source,
+        "line": original.line,
+        "replacements": replacements,
+    }
     if original.id != document.id:
         record["original_id"] = original.id
     if original.fields != document.fields:

@@ -128,5 +128,5 @@ class CausalModel:
         for file in find_files(self._directory, TOKENIZER_PATTERNS):
             shutil.copyfile(file, path / file.name)
         hashes, values = list(self._log_perplexities), list(self._log_perplexities.values())
-        arrays = {"hashes": np.array(hashes, np.uint64), "values": np.array(values, np.float32)}
+        arrays: dict[str, np.ndarray] = {"hashes": np.array(hashes, np.uint64), "values": np.array(values, np.float32)}
         write_arrays(path / _PERPLEXITIES_NAME, arrays)

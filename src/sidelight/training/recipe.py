@@ -45,6 +45,10 @@ def compute_learning_rate(encoder: Encoder) -> float:
     return min(1e-3, 1e-4 * 768 / encoder.hidden_size * min(1, 6 / encoder.layer_count))
 
 
+def select_entity_free_share(sentence_count: int) -> float:
+    return 1.0 if sentence_count < 1000 else 0.35
+
+
 def fill_defaults(
     config: TrainingConfig, sentence_count: int, encoder: Encoder, method: str, dev_sentence_count: int = 0
 ) -> TrainingConfig:
@@ -55,7 +59,7 @@ def fill_defaults(
         "learning_rate": compute_learning_rate(encoder),
         # Scoring a sentence takes a third of the time of training on it, so this keeps scoring to a sixth.
         "evaluation_interval": max(1, math.ceil(2 * dev_sentence_count / sentence_count)),
-        "entity_free_share": 1.0 if sentence_count < 1000 else 0.35,
+        "entity_free_share": select_entity_free_share(sentence_count),
         "name_substitution": 0.5 if sentence_count < 1000 else 0.0,
         "context_dropout": 0.5 if method in ("bm25", "provided") else 0.0,
         "consistency_weight": 0.0,

@@ -79,7 +79,9 @@ def build_substituted_examples(
     sentences = [pair for document in documents for pair in iterate_labelled_sentences(document)]
     names, generator = group_names_by_label(sentences, model.gazetteer), np.random.default_rng([seed, 3])
     templates = [pair for pair in sentences if any(entity.label in names for entity in pair[1])]
-    indices = generator.integers(len(templates), size=round(share * len(sentences)) * epochs) if templates else []
+    if not templates:
+        return []
+    indices: list[int] = generator.integers(len(templates), size=round(share * len(sentences)) * epochs).tolist()
     substituted = [_substitute_names(*templates[index], names, generator) for index in indices]
     segmented = [
         replace(item, sentences=tuple(model.segmenter.split_annotated_sentences(item))) for item in substituted

@@ -27,7 +27,8 @@ def rank_passages(
     The score is the difference in log perplexity (Moore and Lewis 2010) between a language model of `gold_texts` and
     the `labelled_documents` with a confident entity, and one of the others. A gazetteer match adds a bonus.
     """
-    positive_texts, other_texts = list(gold_texts), []
+    positive_texts = list(gold_texts)
+    other_texts: list[str] = []
     for document in labelled_documents:
         is_confident = any((entity.score or 0) >= _MIN_CONFIDENT_SCORE for entity in document.entities)
         (positive_texts if is_confident else other_texts).append(document.text)

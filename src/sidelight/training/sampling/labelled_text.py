@@ -25,7 +25,8 @@ class LabelledText:
         self._record = record
         for document in documents:
             sentences = segmenter.split_sentences(replace(document, sentences=()))
-            self.keys.update(hash_duplicate_key(item.text) for item in (document, *document.sentences, *sentences))
+            texts = [document.text, *(sentence.text for sentence in (*document.sentences, *sentences))]
+            self.keys.update(map(hash_duplicate_key, texts))
             for sentence in document.sentences or sentences:
                 self.word_counts.update(set(normalize_words(sentence.words)))
 
