@@ -9,8 +9,9 @@ DATA_DIRECTORY ?= ../shared/datasets
 demo: $(INSTALLED)
 	.venv/bin/sidelight demo
 
+# Many tests start a process, and without cached bytecode each would compile torch again.
 test: $(INSTALLED_DEV)
-	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv/bin/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED_DEV)
 	.venv/bin/ruff check .
