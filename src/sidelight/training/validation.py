@@ -11,7 +11,7 @@ from sidelight.inference.decoding import find_best_spans
 from sidelight.inference.model import Model
 from sidelight.metrics import Counts
 
-_BIAS_STEP, _BIAS_STEP_COUNT = 0.5, 6
+_BIAS_STEP, _BIAS_STEP_COUNT = 0.5, 12
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Validator:
         """Return the bias at the maximum of the smoothed F1 curve. A tie goes to the bias that is nearest to 0."""
         if not tune_bias:
             return Calibration(0.0, self.score_emissions(emissions).f1)
-        biases = _BIAS_STEP * np.arange(-_BIAS_STEP_COUNT, 2 * _BIAS_STEP_COUNT + 1)
+        biases = _BIAS_STEP * np.arange(-_BIAS_STEP_COUNT, _BIAS_STEP_COUNT + 1)
         scores = np.array([self.score_emissions(emissions, bias).f1 for bias in biases])
         smoothed = np.convolve(np.pad(scores, 1, "edge"), [0.25, 0.5, 0.25], "valid")
         best = int((smoothed - 1e-6 * np.abs(biases)).argmax())
