@@ -78,3 +78,11 @@ def test_uncased_encoder_reads_letter_case_from_flags(tmp_path, tiny_encoder_dir
     (document,) = tagger.tag_texts(["wet Wet wet"])
     assert [(entity.start, entity.end) for entity in document.entities] == [(4, 7)]
     assert torch.count_nonzero(tagger.model.network.flag_embeddings[-3])
+
+
+def test_held_out_documents_are_new_to_the_model(tmp_path, trained_model_directory, data_directory, new_path):
+    old_path, record = data_directory / "train.conll", load_tagger(trained_model_directory).training_record
+    dev = read_dataset([old_path, new_path], None, ReadOptions(), 0, record).dev
+    assert {document.source for document in dev} == {str(new_path)}
+    tagger = train_tagger(old_path, init_from=trained_model_directory, output_directory=tmp_path / "model", epochs=1)
+    assert tagger.model.summary["sentence_count"] == 84

@@ -11,6 +11,7 @@ from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.document import MAX_LABEL_COUNT, Document, Sentence
 from sidelight.errors import SidelightError
 from sidelight.formats import ReadOptions, read_documents
+from sidelight.inference.training_record import TrainingRecord
 from sidelight.retrieval.hashing import hash_duplicate_key
 from sidelight.segmentation import Segmenter, fit_segmenter
 
@@ -55,12 +56,24 @@ def compute_data_checksum(documents: Iterable[Document]) -> str:
     return compute_json_checksum([compute_json_checksum(repr(document)) for document in documents])
 
 
-def read_dataset(train_paths: Sequence[Path], dev_path: Path | None, options: ReadOptions, seed: int) -> Dataset:
+def read_dataset(
+    train_paths: Sequence[Path],
+    dev_path: Path | None,
+    options: ReadOptions,
+    seed: int,
+    seen_record: TrainingRecord | None = None,
+) -> Dataset:
+    """Without `dev_path`, documents are held out, but none that has a sentence of `seen_record`."""
     train = [document for path in train_paths for document in read_documents(path, options)]
-    sentence_counts = [len(Segmenter().split_sentences(document)) for document in train]
+    sentence_lists = [Segmenter().split_sentences(document) for document in train]
+    sentence_counts = list(map(len, sentence_lists))
     _check_training_data(", ".join(map(str, train_paths)), sum(sentence_counts), count_labels(train))
     if dev_path is None:
-        train, dev = _hold_out_documents(train, sentence_counts, seed)
+        unseen_counts = [
+            0 if seen_record and any(seen_record.contains_sentence(item.text) for item in sentences) else len(sentences)
+            for sentences in sentence_lists
+        ]
+        train, dev = _hold_out_documents(train, unseen_counts, seed, keeps_uncounted=seen_record is not None)
     else:
         dev = list(read_documents(dev_path, options))
     if missing_labels := sorted(count_labels(dev).keys() - count_labels(train).keys()):
@@ -88,9 +101,12 @@ def _check_training_data(source: str, sentence_count: int, label_counts: Counter
 
 
 def _hold_out_documents(
-    documents: list[Document], sentence_counts: list[int], seed: int
+    documents: list[Document], sentence_counts: list[int], seed: int, keeps_uncounted: bool
 ) -> tuple[list[Document], list[Document]]:
-    """Return train and dev. Duplicate documents stay together, and each label keeps most of its entities in train."""
+    """Return train and dev. Duplicate documents stay together, and each label keeps most of its entities in train.
+
+    With `keeps_uncounted`, a document whose value in `sentence_counts` is 0 stays in train.
+    """
     indices_by_key = defaultdict(list)
     for index, document in enumerate(documents):
         indices_by_key[hash_duplicate_key(document.text)].append(index)
@@ -104,6 +120,7 @@ def _hold_out_documents(
         group_count = sum(sentence_counts[index] for index in group)
         label_counts = count_labels(documents[index] for index in group)
         is_spare = all(count <= spare_counts[label] for label, count in label_counts.items())
+        is_spare = is_spare and not (keeps_uncounted and group_count == 0)
         if held_out_count < target_count and held_out_count + group_count <= 2.5 * target_count and is_spare:
             held_out_indices.update(group)
             held_out_count += group_count

@@ -74,14 +74,15 @@ def train_tagger(
     check_job_directory(directory, "model", resume=resume, overwrite=overwrite or resume)
     train_paths = list_paths(train)
     dev_path = resolve_dev_path(train_paths, Path(dev) if dev else None)
-    dataset = read_dataset(train_paths, dev_path, options, given_config.seed)
+    initial_model = (
+        load_initial_model(os.fspath(init_from), given_config, hardware, allow_pickle) if init_from else None
+    )
+    seen_record = initial_model.training_record if initial_model else None
+    dataset = read_dataset(train_paths, dev_path, options, given_config.seed, seen_record)
     corpus_paths = list_paths(corpus)
     check_outside_inputs(directory, corpus_paths + list_paths(init_from or ()))
     corpus_checksum = compute_corpus_checksum(corpus_paths)
     names = read_gazetteer(list_paths(gazetteer), file_options) if gazetteer else Gazetteer()
-    initial_model = (
-        load_initial_model(os.fspath(init_from), given_config, hardware, allow_pickle) if init_from else None
-    )
     model = create_model(dataset, given_config, names, corpus_paths, hardware, allow_pickle, initial_model)
     encoder, method = model.network.encoder, model.retriever.settings.method
     full_config = fill_defaults(given_config, len(dataset.sentences), encoder, method, dataset.dev_sentence_count)
