@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from sidelight.document import Document, Sentence
-from sidelight.errors import SidelightError
+from sidelight.extras import require_extra
 from sidelight.formats.read_state import ReadState
 from sidelight.formats.spans import Annotation, resolve_annotations
 from sidelight.formats.streams import CHUNK_BYTES, TextStream, check_document_size, check_unstreamed_size, count_bytes
@@ -18,10 +18,9 @@ ID_KEY = "sidelight_id"
 
 
 def import_spacy() -> Any:
-    try:
-        import spacy
-    except ImportError as error:
-        raise SidelightError("DocBin files need spaCy. Install it with: pip install '.[spacy]'") from error
+    require_extra("spacy", "A DocBin file", "spacy")
+    import spacy
+
     return spacy
 
 
