@@ -46,7 +46,7 @@ def _log_progress(description: str, total: float | None) -> Iterator[AdvanceFunc
 
     def advance_progress(amount: float) -> None:
         nonlocal completed, next_log_time
-        completed += amount
+        completed = min(completed + amount, total) if total else completed + amount
         now = time.monotonic()
         if now < next_log_time or not completed:
             return
@@ -61,7 +61,6 @@ def _log_progress(description: str, total: float | None) -> Iterator[AdvanceFunc
 
 
 def install_console() -> None:
-    """Train and run a named-entity tagger that reads helpful passages from your own corpus."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger = logging.getLogger("sidelight")

@@ -4,6 +4,7 @@ import errno
 import importlib
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -30,6 +31,22 @@ COMMAND_NAMES = (
 )
 
 
+def _print_version(is_requested: bool) -> None:
+    if is_requested:
+        from importlib.metadata import version
+
+        typer.echo(f"sidelight {version('sidelight')}")
+        raise typer.Exit
+
+
+def _start_command(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version)
+    ] = False,
+) -> None:
+    install_console()
+
+
 def create_application() -> typer.Typer:
     application = typer.Typer(
         help="Train and run a named-entity tagger that reads helpful passages from your own corpus.",
@@ -37,7 +54,7 @@ def create_application() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    application.callback()(install_console)
+    application.callback()(_start_command)
     for name in COMMAND_NAMES:
         application.command(name)(getattr(importlib.import_module(f"sidelight.cli.{name}"), f"run_{name}"))
     return application
