@@ -104,7 +104,7 @@ def distill_tagger(
     teacher_figures, teacher_output = measure_tagger(teacher, dataset.dev, held_out_texts)
     if not (resume and is_job_finished(directory, inputs)):
         with run_job(directory, "model", inputs, resume=resume, overwrite=overwrite) as checkpoint_directory:
-            gold_texts = [sentence.text for sentence in dataset.sentences]
+            gold_texts = [sentence.text for sentence in dataset.sentences] or [item.text for item in dataset.dev]
             transfer_set = TransferSet(teacher, pool, gold_texts, selection == "ranked", given_config.seed)
             chunks = transfer_set.label_chunks(labelling_seconds, checkpoint_directory)
             if not any(document.entities for chunk in chunks for document in chunk.documents):
