@@ -6,13 +6,24 @@ import multiprocessing
 import random
 import tomllib
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import sidelight
+from sidelight.artifacts.job import run_job
 from sidelight.artifacts.manifest import write_json
+from sidelight.encoder.hardware import select_hardware
 from sidelight.formats.records import build_record
+from sidelight.inference.model import Model
+from sidelight.retrieval.retriever import Retriever
+from sidelight.training.calibration import calibrate_model
+from sidelight.training.config import TrainingConfig
+from sidelight.training.dataset import read_dataset
+from sidelight.training.recipe import select_retrieval
+from sidelight.training.train import TrainingJob
+from sidelight.training.validation import Validator
 
 DEFAULT_ENCODER = "distilbert/distilroberta-base"
 
@@ -53,7 +64,23 @@ def write_names(gold_path: Path, path: Path) -> Path:
     return path
 
 
-def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Path, run: tuple[str, int]) -> None:
+def attach_corpus(source: Path, destination: Path, paths: dict[str, Path], corpus: list[Path]) -> sidelight.Tagger:
+    """Return what training with `corpus` gives. At context_dropout 1 it changes no weight of `source`."""
+    hardware = select_hardware("auto", "auto")
+    model = Model.load(source, hardware)
+    model.network.to(hardware.device)
+    config = TrainingConfig(**model.summary["config"] | {"context_dropout": 1})
+    dataset = read_dataset([paths["train"]], paths["dev"], sidelight.ReadOptions(), config.seed)
+    model = replace(model, retriever=Retriever(select_retrieval(config, dataset, has_corpus=True)))
+    with run_job(destination, "model", {}, resume=False, overwrite=True) as checkpoint_directory:
+        job = TrainingJob(config, hardware, checkpoint_directory)
+        model, dataset = job.fit_retrieval(model, dataset, corpus, sidelight.ReadOptions())
+        calibrate_model(model, Validator(dataset.dev, model, hardware), config).save(destination)
+    return sidelight.load_tagger(destination)
+
+
+def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Path, run: tuple[str, int]) -> Path:
+    """Print the result of `run`, and return its model's directory."""
     name, seed = run
     directory = output_directory / f"{name}-{seed}"
     directory.mkdir(parents=True, exist_ok=True)
@@ -66,16 +93,30 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
         settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
         if "gazetteer" in settings:
             settings["gazetteer"] = data_directory / settings["gazetteer"]
-        tagger = sidelight.train_tagger(
-            paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings
-        )
+        if weights_run := settings.get("weights"):
+            source = execute_run(plan, data_directory, output_directory, (weights_run, seed))
+            tagger = attach_corpus(source, directory / "model", paths, settings["corpus"])
+        elif teacher := settings.pop("teacher", None):
+            if teacher in plan["runs"]:
+                teacher = execute_run(plan, data_directory, output_directory, (teacher, seed))
+            settings |= {"train": paths.get("train", ()), "dev": paths["dev"], "output_directory": directory / "model"}
+            distillation = sidelight.distill_tagger(teacher, resume=True, **settings)
+            tagger = distillation.tagger
+        else:
+            tagger = sidelight.train_tagger(
+                paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings
+            )
+        retriever, summary = tagger.model.retriever, tagger.model.summary
         result = {
             "run": name,
             "seed": seed,
-            "dev": round(100 * tagger.model.summary["dev_f1"], 2),
+            **{key: round(100 * value, 2) for key, value in summary.items() if key.startswith("dev_f1")},
             "test": measure_f1(tagger, paths["test"]),
+            "keeps_corpus": bool(retriever.corpus),
+            "restores_case": retriever.settings.restore_case,
         }
-        result["keeps_corpus"] = bool(tagger.model.retriever.corpus)
+        if "minutes" in settings:
+            result |= {"teacher": asdict(distillation.teacher), "student": asdict(distillation.student)}
         for corpus_name in added_corpora if seed == 0 else ():
             corpus = [data_directory / path for path in plan["corpora"][corpus_name]]
             added_tagger = sidelight.load_tagger(directory / "model", corpus=corpus)
@@ -86,11 +127,12 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
             result["test_with_names"] = measure_f1(named_tagger, paths["test"])
         if "raw_test" in paths:
             result["raw_test"] = measure_f1(tagger, paths["raw_test"], tagger.labels[0])
-        if settings["corpus"] and "retrieval" not in settings:
+        if retriever.corpus and "retrieval" not in settings and seed == 0:
             sidelight.export_model(directory / "model", directory / "exported", without_corpus=True, overwrite=True)
             result["test_after_export"] = measure_f1(sidelight.load_tagger(directory / "exported"), paths["test"])
         write_json(result_path, result)
     print(json.dumps(json.loads(result_path.read_text())), flush=True)
+    return directory / "model"
 
 
 def run_benchmark() -> None:

@@ -110,7 +110,7 @@ def test_damaged_or_newer_model(tmp_path, run_command, trained_model_directory, 
         "manifest": (lambda: manifest_path.write_text(manifest[:50]), "damaged"),
         "no-manifest": (manifest_path.unlink, "manifest.json"),
         "newer": (
-            lambda: manifest_path.write_text(manifest.replace('"format_version": 2', '"format_version": 99')),
+            lambda: manifest_path.write_text(manifest.replace('"format_version": 3', '"format_version": 99')),
             "Upgrade",
         ),
     }[damage]

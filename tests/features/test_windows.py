@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,3 +64,17 @@ def test_mentions_pair_each_word_with_its_repetitions_in_the_contexts(tokenizer)
     (window,) = WindowBuilder(tokenizer, 64, None, True, pools_mentions=True).build_windows(features)
     assert [(word, window.subword_ids[start]) for word, start in window.mentions] == [(1, 11), (1, 11), (2, 12)]
     assert min(start for _, start in window.mentions) > window.subword_ids.tolist().index(SEP_ID)
+
+
+@given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1, max_size=60), st.integers(8, 64))
+def test_second_view_tags_the_same_words_without_contexts(tokenizer, length_pairs, max_length):
+    original_ids, restored_ids = (
+        [[first_id + index] + [9] * (length - 1) for index, length in enumerate(lengths)]
+        for first_id, lengths in zip((100, 200), zip(*length_pairs, strict=True), strict=True)
+    )
+    features = replace(create_features(original_ids, [[7]] * 99), restored_text=create_text(restored_ids))
+    for window in WindowBuilder(tokenizer, max_length, None, True).build_windows(features):
+        view = window.second_view
+        assert (view.subword_ids[view.word_positions] - 100 == window.subword_ids[window.word_positions]).all()
+        assert max(len(view.subword_ids), len(window.subword_ids)) <= max_length
+        assert 7 not in view.subword_ids

@@ -1,4 +1,4 @@
-"""data/version-1 holds a model and an interrupted run, both written by the release with format version 1."""
+"""data/version-N holds a model and an interrupted run, which the release with format version N made of data/inputs."""
 
 import json
 import shutil
@@ -21,9 +21,11 @@ ARGUMENTS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def working_directory(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(Path(__file__).parent / "data" / "version-1", tmp_path / "version-1"))
+@pytest.fixture(autouse=True, params=["version-1", "version-2"])
+def working_directory(request, tmp_path, monkeypatch):
+    for name in ("inputs", request.param):
+        shutil.copytree(Path(__file__).parent / "data" / name, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
 
 
 def assert_released_output(tagger):

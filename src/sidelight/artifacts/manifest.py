@@ -14,7 +14,7 @@ from sidelight.artifacts.atomic_file import replace_atomically, sync_file
 from sidelight.artifacts.checksums import compute_file_checksum, get_file_stamp
 from sidelight.errors import SidelightError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST_NAME = "manifest.json"
 # A search reads a small part of these files. Above this total size, an unchanged stamp replaces their checksum.
 _CORPUS_FILE_NAME = re.compile(r"(shard|vectors)-.*\.safetensors")

@@ -40,7 +40,7 @@ class AlignedText:
 class WordAligner:
     def __init__(self, tokenizer: SubwordTokenizer) -> None:
         self.tokenizer = tokenizer
-        self._encode_word = cache_short_words(self._encode_uncached_word)
+        self.encode_word = cache_short_words(self._encode_uncached_word)
 
     def _encode_uncached_word(self, word: str) -> Sequence[int]:
         return tuple(self.tokenizer.encode_texts([word[:_MAX_WORD_CHARACTERS]])[0][:MAX_WORD_SUBWORDS])
@@ -55,7 +55,7 @@ class WordAligner:
         relative_boundaries = {boundary - offset for boundary in boundaries}
         aligned: list[_AlignedWord] = []
         if text.isascii() or not any(map(is_unspaced, set(text))):
-            aligned = [((start, end), self._encode_word(text[start:end])) for start, end in spans]
+            aligned = [((start, end), self.encode_word(text[start:end])) for start, end in spans]
         else:
             for run in _group_adjacent_spans(_split_unspaced_words(text, spans)):
                 aligned += self._align_run(text, run, relative_boundaries)
@@ -70,7 +70,7 @@ class WordAligner:
         run_start = run[0][0]
         run_text = text[run_start : run[-1][1]]
         if not any(map(is_unspaced, run_text)) or len(run_text) > _MAX_WORD_CHARACTERS:
-            return [((start, end), self._encode_word(text[start:end])) for start, end in run]
+            return [((start, end), self.encode_word(text[start:end])) for start, end in run]
         word_starts = [start - run_start for start, _ in run]
         required_splits = {start for start in word_starts[1:] if start + run_start in boundaries}
         splits = {match.start() for match in _LIKELY_BOUNDARY.finditer(run_text)}.intersection(word_starts[1:])

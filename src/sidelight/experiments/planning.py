@@ -38,7 +38,8 @@ def _describe_retrieval(cache: RetrievalCache, method: Method, alpha: float | No
 def _plan_runs(cache: RetrievalCache) -> list[PlannedRun]:
     study, settings, runs = cache.study, cache.study.settings, []
     for seed, encoder, method in product(settings.seeds, study.encoders, settings.methods):
-        config = build_training_config(settings, method, seed).model_dump(exclude={"checkpoint_interval_seconds"})
+        unused_keys = {"checkpoint_interval_seconds"} | (set() if method == "default" else {"restore_case"})
+        config = build_training_config(settings, method, seed).model_dump(exclude=unused_keys)
         inputs = [study.data.key, encoder.checksum, encoder.layer_count, config]
         for alpha in list_alphas(method, settings.alphas):
             key = compute_json_checksum([inputs, _describe_retrieval(cache, method, alpha)])
@@ -54,7 +55,7 @@ def _plan_runs(cache: RetrievalCache) -> list[PlannedRun]:
 def _plan_study(cache: RetrievalCache) -> StudyPlan:
     study, settings = cache.study, cache.study.settings
     rankings = [_describe_retrieval(cache, *ranking) for ranking in list_rankings(settings)]
-    config = build_training_config(settings, "default", settings.seeds[0]).model_dump()
+    config = build_training_config(settings, "default", settings.seeds[0]).model_dump(exclude={"restore_case"})
     coverage_key = compute_json_checksum([study.data.key, settings.coverage_sample, rankings, config])
     return StudyPlan(
         name=study.name,

@@ -14,21 +14,26 @@ from sidelight.retrieval.retriever import Retriever
 from sidelight.segmentation import Segmenter
 
 _MAX_CONTEXT_CHARACTERS = 10_000
+_MIN_CAPITALIZATION_RATE = 0.65
 
 
 @dataclass(frozen=True, slots=True)
 class SentenceFeatures:
-    """A sentence's tagged words with their flags [word, column], its contexts, and its gazetteer matches."""
+    """A sentence's tagged words with their flags [word, column], its contexts, and its gazetteer matches.
+
+    `restored_text` is `text` with the capitals that the corpus gives its words, or None if no word changes.
+    """
 
     text: AlignedText
     flags: np.ndarray
     contexts: list[AlignedText]
     matches: list[GazetteerMatch]
+    restored_text: AlignedText | None = None
 
     def remove_corpus(self) -> "SentenceFeatures":
         word_flags = self.flags.copy()
         word_flags[:, flags.CORPUS_COLUMN] = 0
-        return replace(self, flags=word_flags, contexts=[])
+        return replace(self, flags=word_flags, contexts=[], restored_text=None)
 
     def remove_gazetteer(self) -> "SentenceFeatures":
         word_flags = self.flags.copy()
@@ -73,7 +78,20 @@ class FeatureBuilder:
             if start < end
         ]
         contexts = [self._align_context(context.text) for context in sentence.contexts if context.text.strip()]
-        return SentenceFeatures(text, self._compute_flags(text.words, matches), contexts, matches)
+        features = SentenceFeatures(text, self._compute_flags(text.words, matches), contexts, matches)
+        return self.restore_case(features) if self.retriever.settings.restore_case else features
+
+    def restore_case(self, features: SentenceFeatures) -> SentenceFeatures:
+        """Return `features` with a `restored_text`, if the corpus usually capitalises any of its lower-case words."""
+        words, subword_ids = list(features.text.words), list(features.text.subword_ids)
+        rates = flags.compute_capitalization_rates(flags.hash_words(words), self.retriever.corpus)
+        for index in np.flatnonzero(rates >= _MIN_CAPITALIZATION_RATE).tolist():
+            if words[index].isalpha() and words[index].islower():
+                words[index] = words[index].capitalize()
+                subword_ids[index] = self.aligner.encode_word(words[index]) or subword_ids[index]
+        if words == features.text.words:
+            return features
+        return replace(features, restored_text=AlignedText(words, features.text.spans, subword_ids))
 
     def _align_context(self, text: str) -> AlignedText:
         text = text.strip()[:_MAX_CONTEXT_CHARACTERS]

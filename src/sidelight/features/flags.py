@@ -49,11 +49,17 @@ def hash_words(words: Sequence[str]) -> np.ndarray:
     )
 
 
+def compute_capitalization_rates(word_hashes: np.ndarray, corpus: Corpus) -> np.ndarray:
+    """Return the smoothed rate at which `corpus` capitalises each word. Only a word that it lacks has the rate 0."""
+    counts, capitalized_counts = corpus.get_case_counts(word_hashes).T
+    return (counts > 0) * (capitalized_counts + 0.4) / (counts + 1)
+
+
 def compute_corpus_flags(word_hashes: np.ndarray, corpus: Corpus) -> np.ndarray:
     """Flag each word as absent from the corpus, or by the rate at which the corpus capitalises it."""
-    counts, capitalized_counts = corpus.get_case_counts(word_hashes).T
-    buckets = 1 + np.digitize((capitalized_counts + 0.4) / (counts + 1), _CAPITALIZATION_EDGES)
-    return np.where(word_hashes, _FIRST_CORPUS_FLAG + buckets * (counts > 0), 0)
+    rates = compute_capitalization_rates(word_hashes, corpus)
+    buckets = 1 + np.digitize(rates, _CAPITALIZATION_EDGES)
+    return np.where(word_hashes, _FIRST_CORPUS_FLAG + buckets * (rates > 0), 0)
 
 
 class GazetteerFlagger:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 
 import numpy as np
@@ -36,11 +36,17 @@ class WindowBuilder:
 
     def build_windows(self, features: SentenceFeatures) -> list[Window]:
         """Return windows that together tag each word exactly once, in order."""
-        word_ids = [ids[: self.capacity] for ids in features.text.subword_ids]
-        return [
-            self._build_window(features, word_ids, read_range, tagged_range)
-            for read_range, tagged_range in _split_word_ranges([len(ids) for ids in word_ids], self.capacity)
-        ]
+        lengths = list(map(len, features.text.subword_ids))
+        if restored_text := features.restored_text:
+            lengths = list(map(max, lengths, map(len, restored_text.subword_ids)))
+        windows = []
+        for ranges in _split_word_ranges([min(length, self.capacity) for length in lengths], self.capacity):
+            window = self._build_window(features, *ranges)
+            if restored_text:
+                second_view = self._build_window(replace(features.remove_corpus(), text=restored_text), *ranges)
+                window = replace(window, second_view=second_view)
+            windows.append(window)
+        return windows
 
     def _select_context_words(self, features: SentenceFeatures, budget: int) -> list[tuple[str, Sequence[int]]]:
         """Return the words of the contexts that fit `budget`. A separator follows each context, as an empty word."""
@@ -53,11 +59,10 @@ class WindowBuilder:
                 budget -= ends[word_count - 1] + len(separator)
         return words
 
-    def _build_window(
-        self, features: SentenceFeatures, word_ids: list[Sequence[int]], read_range: slice, tagged_range: slice
-    ) -> Window:
-        sentence_ids = word_ids[read_range]
-        free_count = self.capacity - sum(map(len, sentence_ids))
+    def _build_window(self, features: SentenceFeatures, read_range: slice, tagged_range: slice) -> Window:
+        capacity = self.capacity
+        sentence_ids = [ids[:capacity] for ids in features.text.subword_ids[read_range]]
+        free_count = capacity - sum(map(len, sentence_ids))
         context = self._select_context_words(features, min(free_count, self.context_budget or free_count))
         pieces = [self.tokenizer.prefix_ids, *sentence_ids, self.tokenizer.suffix_ids, *(ids for _, ids in context)]
         lengths = np.array([len(piece) for piece in pieces])

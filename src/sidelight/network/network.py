@@ -26,12 +26,18 @@ class Window:
         flags: [subword, column], indices of embeddings that are added to the input; 0 adds nothing.
         word_positions: [word], the first subword of each word that this window tags.
         mentions: For each context word that repeats a tagged word, the index of that word and its own first subword.
+        second_view: Another input for the same tagged words. The scores of the two are averaged.
     """
 
     subword_ids: np.ndarray
     flags: np.ndarray
     word_positions: np.ndarray
     mentions: Sequence[tuple[int, int]] = ()
+    second_view: "Window | None" = None
+
+    @property
+    def subword_count(self) -> int:
+        return len(self.subword_ids) + (self.second_view.subword_count if self.second_view else 0)
 
 
 def _collect_mentions(windows: Sequence[Window]) -> np.ndarray:
@@ -54,6 +60,17 @@ class Network(nn.Module):
 
     def compute_emissions(self, windows: Sequence[Window], hardware: Hardware) -> torch.Tensor:
         """Return [word, tag] in fp32 for the words of `windows`, in one forward pass."""
+        second_views = [window.second_view for window in windows if window.second_view]
+        emissions = self._compute_view_emissions([*windows, *second_views], hardware)
+        if not second_views:
+            return emissions
+        word_counts = [len(window.word_positions) for window in windows]
+        rows = np.flatnonzero(np.repeat([window.second_view is not None for window in windows], word_counts))
+        row_tensor = torch.from_numpy(rows).to(hardware.device)
+        emissions, second_emissions = emissions.split([sum(word_counts), len(rows)])
+        return emissions.index_copy(0, row_tensor, (emissions[row_tensor] + second_emissions) / 2)
+
+    def _compute_view_emissions(self, windows: Sequence[Window], hardware: Hardware) -> torch.Tensor:
         self._heap_trimmer.release_free_memory()
         batch = Batch.from_sequences([window.subword_ids for window in windows], hardware.device)
         starts = np.cumsum([0, *(len(window.subword_ids) for window in windows[:-1])])
@@ -83,7 +100,7 @@ class Network(nn.Module):
 
         starts = np.cumsum([0, *(len(window.word_positions) for window in windows)])
         emissions = np.empty((starts[-1], self.head.out_features), np.float32)
-        lengths = [len(window.subword_ids) for window in windows]
+        lengths = [window.subword_count for window in windows]
         for group, scores in map_batches(predict_batch, lengths, hardware, in_streams and self.encoder.is_packed):
             emissions[np.concatenate([np.arange(starts[index], starts[index + 1]) for index in group])] = scores
         return emissions

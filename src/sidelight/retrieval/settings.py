@@ -21,6 +21,7 @@ class RetrievalSettings:
         document_mentions: The largest number of contexts from other mentions in the same document.
         neighbor_words: The number of words that are taken from each neighbouring sentence.
         pool_mentions: Whether a word's scores are pooled with those of its mentions in the contexts.
+        restore_case: Whether a sentence is also read with the capitals that the corpus gives its lower-case words.
     """
 
     method: str = "none"
@@ -34,6 +35,7 @@ class RetrievalSettings:
     document_mentions: int = 0
     neighbor_words: int = 0
     pool_mentions: bool = False
+    restore_case: bool = False
 
 
 DEFAULT_BM25_SETTINGS = RetrievalSettings("bm25", top_k=3, subword_budget=64, pool_mentions=True)

@@ -47,6 +47,7 @@ class TrainingConfig(BaseModel):
     document_mentions: int = Field(0, ge=0)
     neighbor_words: int = Field(0, ge=0)
     pool_mentions: bool = True
+    restore_case: bool = True
 
     objective: Literal["dropout", "cl-kl"] = "dropout"
     temperature: float = Field(1.0, gt=0)
@@ -54,6 +55,10 @@ class TrainingConfig(BaseModel):
     consistency_weight: float | None = Field(None, ge=0)
     gazetteer_dropout: float = Field(0.2, ge=0, le=1)
     name_substitution: float | None = Field(None, ge=0, le=10)
+
+    @property
+    def trains_on_contexts(self) -> bool:
+        return self.context_dropout != 1 or bool(self.consistency_weight) or self.objective == "cl-kl"
 
 
 def build_config(config_path: Path | None, settings: dict[str, Any]) -> TrainingConfig:

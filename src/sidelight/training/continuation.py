@@ -8,13 +8,23 @@ import numpy as np
 import torch
 
 from sidelight.document import Document
-from sidelight.features.flags import get_flag_rows
+from sidelight.features.flags import CONTEXT_FLAG, get_flag_rows
 from sidelight.inference.model import Model
 from sidelight.network.network import Network
 from sidelight.network.tag_set import TagSet, split_tag
+from sidelight.training.config import TrainingConfig
 from sidelight.training.examples import Example, build_examples
+from sidelight.training.recipe import PARTIAL_CONTEXT_DROPOUT
 
 _NEW_TAG_PENALTY = 3.0
+
+
+def inherit_context_dropout(config: TrainingConfig, model: Model) -> TrainingConfig:
+    """A model that was trained on bm25 contexts has a non-zero context flag, and by default continues with them."""
+    is_trained_on_contexts = model.settings.has_corpus_flags and model.network.flag_embeddings[CONTEXT_FLAG].any()
+    if is_trained_on_contexts and config.context_dropout is None and config.retrieval in ("auto", "bm25"):
+        return config.model_copy(update={"context_dropout": PARTIAL_CONTEXT_DROPOUT})
+    return config
 
 
 def extend_tag_set(tag_set: TagSet, labels: Collection[str]) -> TagSet:

@@ -68,6 +68,7 @@ def create_model(
     """Return the model to train, whose retriever lacks `corpus_paths`. Every encoder is loaded and checked here."""
     sentences = dataset.sentences
     retriever = initial_model.retriever if initial_model else Retriever()
+    retriever = replace(retriever, settings=replace(retriever.settings, restore_case=False))  # Selected on dev again.
     if not (retriever.corpus and config.retrieval in ("auto", retriever.settings.method)):
         settings = select_retrieval(config, dataset, bool(corpus_paths or retriever.corpus))
         retriever = Retriever(settings, retriever.corpus)

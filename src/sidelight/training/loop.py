@@ -46,7 +46,8 @@ class Trainer:
     """Trains the network of `objective`. With `selects_epoch` it keeps the best epoch on dev, otherwise the last.
 
     Attributes:
-        dev_emissions: The emissions of the kept epoch on the dev set, if this process computed them.
+        dev_emissions: The emissions of the kept epoch on the dev set, if this process computed them. They have
+            contexts only if training has.
     """
 
     dev_emissions: np.ndarray | None = None
@@ -113,7 +114,7 @@ class Trainer:
         state, progress, validator = self._state, self._state.progress, self._validator
         remaining_epochs = (self._config.epochs or 0) - len(progress.history) - 1
         is_scored = validator.has_entities and remaining_epochs % (self._config.evaluation_interval or 1) == 0
-        emissions = validator.compute_emissions() if is_scored else None
+        emissions = validator.compute_emissions(self._config.trains_on_contexts) if is_scored else None
         counts = None if emissions is None else validator.score_emissions(emissions)
         scores = (counts.precision, counts.recall, counts.f1) if counts else (None, None, None)
         result = EpochResult(

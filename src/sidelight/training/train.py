@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.datasets import resolve_dev_path
@@ -22,9 +20,10 @@ from sidelight.inference.tagger import Tagger
 from sidelight.retrieval.corpus import Corpus, open_shards, read_corpus
 from sidelight.retrieval.indexing import compute_corpus_checksum
 from sidelight.retrieval.retriever import store_vectors
+from sidelight.training.calibration import calibrate_model
 from sidelight.training.config import TrainingConfig, build_config
 from sidelight.training.contexts import attach_dataset_contexts, fit_retriever
-from sidelight.training.continuation import build_continuation_examples
+from sidelight.training.continuation import build_continuation_examples, inherit_context_dropout
 from sidelight.training.dataset import MIN_DEV_ENTITY_COUNT, Dataset, compute_data_checksum, read_dataset
 from sidelight.training.examples import Example, build_examples, reduce_entity_free_examples
 from sidelight.training.initialization import create_model, load_initial_model
@@ -77,6 +76,7 @@ def train_tagger(
     initial_model = (
         load_initial_model(os.fspath(init_from), given_config, hardware, allow_pickle) if init_from else None
     )
+    given_config = inherit_context_dropout(given_config, initial_model) if initial_model else given_config
     seen_record = initial_model.training_record if initial_model else None
     dataset = read_dataset(train_paths, dev_path, options, given_config.seed, seen_record)
     corpus_paths = list_paths(corpus)
@@ -164,8 +164,8 @@ class TrainingJob:
         model = replace(model, summary=model.summary | summary)
         if not dataset.can_select_settings:
             return model
-        emissions = validator.compute_emissions() if trainer.dev_emissions is None else trainer.dev_emissions
-        return self._calibrate_model(model, validator, emissions)
+        logger.info("Kept epoch %d.", progress.best_epoch)
+        return calibrate_model(model, validator, config, trainer.dev_emissions)
 
     def _build_examples(self, model: Model, dataset: Dataset) -> list[Example]:
         config, documents = self.config, dataset.train
@@ -176,22 +176,3 @@ class TrainingJob:
             examples = build_examples(documents, model)
             examples += build_substituted_examples(documents, model, share, epochs, config.seed)
         return reduce_entity_free_examples(examples, model.tag_set, config.entity_free_share)
-
-    def _calibrate_model(self, model: Model, validator: Validator, emissions: np.ndarray) -> Model:
-        """Tune the entity bias with and without the corpus. With `auto`, drop a corpus that does not raise dev F1."""
-        retriever, tunes_bias = model.retriever, self.config.tune_entity_bias
-        full = validator.calibrate(emissions, tunes_bias)
-        plain = validator.calibrate(validator.compute_emissions(False), tunes_bias) if retriever.corpus else full
-        summary = {"dev_f1": full.f1, "dev_f1_without_corpus": plain.f1}
-        comparison = f" with the corpus and {100 * plain.f1:.2f} without it" if retriever.corpus else ""
-        logger.info("Kept epoch %d. Dev F1 is %.2f%s.", model.summary["best_epoch"], 100 * full.f1, comparison)
-        if self.config.retrieval == "auto" and retriever.corpus and full.f1 <= plain.f1:
-            logger.warning(
-                "The corpus does not help on the dev set, so the model is saved without it and tags with no context."
-            )
-            retriever = replace(
-                retriever, corpus=Corpus(), settings=replace(retriever.settings, document_mentions=0, neighbor_words=0)
-            )
-            summary["dev_f1"] = plain.f1
-        settings = replace(model.settings, entity_bias=full.entity_bias, entity_bias_without_corpus=plain.entity_bias)
-        return replace(model, retriever=retriever, settings=settings, summary=model.summary | summary)

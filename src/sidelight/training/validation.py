@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from sidelight.document import Document
 from sidelight.encoder.hardware import Hardware
+from sidelight.features.builder import SentenceFeatures
 from sidelight.inference.decoding import find_best_spans
 from sidelight.inference.model import Model
 from sidelight.metrics import Counts
@@ -43,6 +45,18 @@ class Validator:
 
     def compute_emissions(self, has_corpus: bool = True) -> np.ndarray:
         sentences = [features if has_corpus else features.remove_corpus() for _, features in self._sentences]
+        return self._predict_emissions(sentences)
+
+    def compute_restored_emissions(self, emissions: np.ndarray) -> np.ndarray:
+        """Return a copy of the result of `compute_emissions` in which letter case is restored from the corpus."""
+        sentences = [self._model.feature_builder.restore_case(features) for _, features in self._sentences]
+        is_restored = [sentence.restored_text is not None for sentence in sentences]
+        rows = np.repeat(is_restored, [len(sentence.text.words) for sentence in sentences])
+        restored_emissions = emissions.copy()
+        restored_emissions[rows] = self._predict_emissions(list(compress(sentences, is_restored)))
+        return restored_emissions
+
+    def _predict_emissions(self, sentences: Sequence[SentenceFeatures]) -> np.ndarray:
         windows = [window for sentence in sentences for window in self._model.window_builder.build_windows(sentence)]
         return self._model.network.eval().predict_emissions(windows, self._hardware)
 
