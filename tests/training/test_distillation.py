@@ -100,3 +100,9 @@ def test_passages_like_those_with_entities_come_first():
     assert (order[:40] >= 50).mean() >= 0.9
     order = rank_passages(texts, [], [], Gazetteer([GazetteerEntry("gout")]), np.random.default_rng(0))
     assert (order[:40] >= 50).mean() > 0.7
+
+
+def test_encoder_that_lacks_the_script_is_rejected_before_labelling(tmp_path, arguments):
+    (tmp_path / "greek.txt").write_text("".join(f"Η Αθήνα έχει {count} πλατείες\n" for count in range(20)))
+    with pytest.raises(SidelightError, match="unknown tokens"):
+        distill_tagger(**arguments | {"corpus": tmp_path / "greek.txt"}, output_directory=tmp_path / "student")

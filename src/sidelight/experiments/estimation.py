@@ -80,12 +80,13 @@ class Estimator:
         encoder = next(encoder for encoder in self.cache.study.encoders if encoder.name == encoder_name)
         config, (train, dev, test) = self.cache.study.settings.training, self.split_characters
         shape: Any = encoder  # fill_defaults reads only hidden_size and layer_count.
-        config = fill_defaults(config, self.sentence_count, shape, method)
+        config = fill_defaults(config, self.sentence_count, shape, "bm25" if method == "default" else method)
         assert config.epochs and config.batch_size
         epochs = config.epochs
         pass_count = 3 - 2 * min(1, config.frozen_layers / encoder.layer_count)
-        character_count = epochs * (pass_count * train + dev) + 2 * dev + test
         relative_length = _RELATIVE_LENGTHS.get(method, _CONTEXT_RELATIVE_LENGTH)
+        epoch_characters = (relative_length if config.trains_on_contexts else 1) * (pass_count * train + dev)
+        character_count = epochs * epoch_characters + relative_length * (2 * dev + test)
         step_count = epochs * math.ceil(self.sentence_count / config.batch_size)
         launch_seconds = self.is_gpu * step_count * (encoder.layer_count + 4) * _GPU_STEP_SECONDS_PER_LAYER
-        return max(self.estimate_encoding(encoder, relative_length * character_count), launch_seconds)
+        return max(self.estimate_encoding(encoder, character_count), launch_seconds)

@@ -66,14 +66,14 @@ def read_dataset(
     """Without `dev_path`, documents are held out, but none that has a sentence of `seen_record`."""
     train = [document for path in train_paths for document in read_documents(path, options)]
     sentence_lists = [Segmenter().split_sentences(document) for document in train]
-    sentence_counts = list(map(len, sentence_lists))
-    _check_training_data(", ".join(map(str, train_paths)), sum(sentence_counts), count_labels(train))
+    _check_training_data(", ".join(map(str, train_paths)), sum(map(len, sentence_lists)), count_labels(train))
     if dev_path is None:
-        unseen_counts = [
-            0 if seen_record and any(seen_record.contains_sentence(item.text) for item in sentences) else len(sentences)
-            for sentences in sentence_lists
-        ]
-        train, dev = _hold_out_documents(train, unseen_counts, seed, keeps_uncounted=seen_record is not None)
+        unseen_counts = {
+            index: len(sentences)
+            for index, sentences in enumerate(sentence_lists)
+            if not (seen_record and any(seen_record.contains_sentence(item.text) for item in sentences))
+        }
+        train, dev = _hold_out_documents(train, unseen_counts, seed)
     else:
         dev = list(read_documents(dev_path, options))
     if missing_labels := sorted(count_labels(dev).keys() - count_labels(train).keys()):
@@ -101,18 +101,19 @@ def _check_training_data(source: str, sentence_count: int, label_counts: Counter
 
 
 def _hold_out_documents(
-    documents: list[Document], sentence_counts: list[int], seed: int, keeps_uncounted: bool
+    documents: list[Document], sentence_counts: dict[int, int], seed: int
 ) -> tuple[list[Document], list[Document]]:
     """Return train and dev. Duplicate documents stay together, and each label keeps most of its entities in train.
 
-    With `keeps_uncounted`, a document whose value in `sentence_counts` is 0 stays in train.
+    `sentence_counts` has the index of each document that may be held out.
     """
     indices_by_key = defaultdict(list)
     for index, document in enumerate(documents):
         indices_by_key[hash_duplicate_key(document.text)].append(index)
     groups = list(indices_by_key.values())
     random.Random(seed).shuffle(groups)
-    target_count = min(_HELD_OUT_SHARE * sum(sentence_counts), _MAX_HELD_OUT_SENTENCES)
+    groups = [group for group in groups if all(index in sentence_counts for index in group)]
+    target_count = min(_HELD_OUT_SHARE * sum(sentence_counts.values()), _MAX_HELD_OUT_SENTENCES)
     spare_counts = Counter({label: (count - 1) // 2 for label, count in count_labels(documents).items()})
     held_out_indices: set[int] = set()
     held_out_count = 0
@@ -120,7 +121,6 @@ def _hold_out_documents(
         group_count = sum(sentence_counts[index] for index in group)
         label_counts = count_labels(documents[index] for index in group)
         is_spare = all(count <= spare_counts[label] for label, count in label_counts.items())
-        is_spare = is_spare and not (keeps_uncounted and group_count == 0)
         if held_out_count < target_count and held_out_count + group_count <= 2.5 * target_count and is_spare:
             held_out_indices.update(group)
             held_out_count += group_count

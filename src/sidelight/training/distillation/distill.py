@@ -11,7 +11,8 @@ import torch
 from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
 from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.datasets.resolution import resolve_dev_path
-from sidelight.encoder.defaults import select_default_encoders
+from sidelight.document import Document
+from sidelight.encoder.defaults import check_vocabulary, sample_evenly, select_default_encoders
 from sidelight.encoder.hardware import select_hardware
 from sidelight.errors import SidelightError
 from sidelight.formats import ReadOptions, read_documents
@@ -104,7 +105,8 @@ def distill_tagger(
     teacher_figures, teacher_output = measure_tagger(teacher, dataset.dev, held_out_texts)
     if not (resume and is_job_finished(directory, inputs)):
         with run_job(directory, "model", inputs, resume=resume, overwrite=overwrite) as checkpoint_directory:
-            gold_texts = [sentence.text for sentence in dataset.sentences] or [item.text for item in dataset.dev]
+            gold_sentences = map(dataset.segmenter.split_sentences, dataset.train or dataset.dev)
+            gold_texts = [sentence.text for sentences in gold_sentences for sentence in sentences]
             transfer_set = TransferSet(teacher, pool, gold_texts, selection == "ranked", given_config.seed)
             chunks = transfer_set.label_chunks(labelling_seconds, checkpoint_directory)
             if not any(document.entities for chunk in chunks for document in chunk.documents):
@@ -150,6 +152,8 @@ def _create_student(teacher: Model, config: TrainingConfig, texts: list[str], al
     """The student has the teacher's tags and transitions, so equal emissions give equal marginals."""
     name = config.encoder or select_default_encoders(texts).student
     student = create_untrained_model(name, teacher.tag_set, config, allow_pickle)
+    sentences = [item for text in sample_evenly(texts) for item in teacher.segmenter.split_sentences(Document(text))]
+    check_vocabulary(student.summary["encoder"], student.feature_builder.aligner, sentences)
     with torch.no_grad():
         student.network.crf.transitions.copy_(teacher.network.crf.transitions)
     return replace(student, segmenter=teacher.segmenter, summary=student.summary | {"sentence_count": 0})

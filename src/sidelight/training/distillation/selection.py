@@ -12,7 +12,7 @@ from sidelight.segmentation import Segmenter
 _MIN_CONFIDENT_SCORE = 0.9
 _GAZETTEER_BONUS = 1.0
 # The scale of the Gumbel noise, in standard deviations of the score. It keeps the selection varied.
-_NOISE_SCALE = 0.5
+_NOISE_SCALE = 0.25
 
 
 def rank_passages(
