@@ -48,7 +48,9 @@ def test_lines_keep_their_numbers(read_content):
     assert [(document.id, document.text) for document in documents] == expected
 
 
-@pytest.mark.parametrize("content", [b'{"id": 1, "text": "Ann"}\n', b"id,text\n1,Ann\n", gzip.compress(b"Ann")])
+@pytest.mark.parametrize(
+    "content", [b'{"id": 1, "text": "Ann"}\n', b"id,text\n1,Ann\n", gzip.compress(b"Ann", mtime=0)]
+)
 def test_standard_input_is_recognised_by_content(monkeypatch, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(content))))
     assert [document.text for document in read_text_documents(["-"])] == ["Ann"]
