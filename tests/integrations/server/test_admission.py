@@ -69,4 +69,5 @@ def test_a_full_queue_gives_503_until_a_client_leaves(start_server, wait_until, 
         assert client.get("/health").status_code == 200
     wait_until(lambda: client.post("/tag", json={"texts": []}).status_code == 200)
     is_released.set()
-    assert client.post("/tag", json=BODY).json()["documents"][0]["text"] == "Omar swam."
+    # A request leaves the count just after its reply is sent, so the next one can still meet the limit.
+    wait_until(lambda: "Omar swam." in client.post("/tag", json=BODY).text)
