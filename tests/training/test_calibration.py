@@ -104,4 +104,5 @@ def test_continued_training_uses_contexts_if_the_model_did(tmp_path, arguments, 
 def test_only_a_small_dataset_is_trained_on_bm25_contexts(restoring_directory, sentence_count, expected):
     encoder = load_tagger(restoring_directory).model.network.encoder
     assert fill_defaults(TrainingConfig(), sentence_count, encoder, "bm25").trains_on_contexts == expected
+    assert fill_defaults(TrainingConfig(neighbor_words=8), sentence_count, encoder, "bm25").trains_on_contexts
     assert fill_defaults(TrainingConfig(), sentence_count, encoder, "bertscore").trains_on_contexts

@@ -51,9 +51,9 @@ def select_entity_free_share(sentence_count: int) -> float:
     return 1.0 if sentence_count < 1000 else 0.35
 
 
-def _select_context_dropout(method: str, sentence_count: int) -> float:
+def _select_context_dropout(config: TrainingConfig, method: str, sentence_count: int) -> float:
     """A large dataset teaches the network to tag mentions in a context without examples of one; a small one may not."""
-    if method == "bm25" and sentence_count >= 1000:
+    if method == "bm25" and sentence_count >= 1000 and not (config.document_mentions or config.neighbor_words):
         return 1.0
     return PARTIAL_CONTEXT_DROPOUT if method in ("bm25", "provided") else 0.0
 
@@ -70,7 +70,7 @@ def fill_defaults(
         "evaluation_interval": max(1, math.ceil(2 * dev_sentence_count / sentence_count)),
         "entity_free_share": select_entity_free_share(sentence_count),
         "name_substitution": 0.5 if sentence_count < 1000 else 0.0,
-        "context_dropout": _select_context_dropout(method, sentence_count),
+        "context_dropout": _select_context_dropout(config, method, sentence_count),
         "consistency_weight": 0.0,
     }
     return config.model_copy(update={key: value for key, value in defaults.items() if getattr(config, key) is None})
