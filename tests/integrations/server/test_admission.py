@@ -70,4 +70,5 @@ def test_a_full_queue_gives_503_until_a_client_leaves(start_server, wait_until, 
     wait_until(lambda: client.post("/tag", json={"texts": []}).status_code == 200)
     is_released.set()
     # A request leaves the count just after its reply is sent, so the next one can still meet the limit.
-    wait_until(lambda: "Omar swam." in client.post("/tag", json=BODY).text)
+    replies = (client.post("/tag", json=BODY) for _ in range(100))
+    assert next(reply for reply in replies if reply.status_code != 503).json()["documents"][0]["text"] == "Omar swam."
