@@ -93,6 +93,7 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
         settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
         if "gazetteer" in settings:
             settings["gazetteer"] = data_directory / settings["gazetteer"]
+        comparison = {}
         if weights_run := settings.get("weights"):
             source = execute_run(plan, data_directory, output_directory, (weights_run, seed))
             tagger = attach_corpus(source, directory / "model", paths, settings["corpus"])
@@ -102,6 +103,7 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
             settings |= {"train": paths.get("train", ()), "dev": paths["dev"], "output_directory": directory / "model"}
             distillation = sidelight.distill_tagger(teacher, resume=True, **settings)
             tagger = distillation.tagger
+            comparison = {"teacher": asdict(distillation.teacher), "student": asdict(distillation.student)}
         else:
             tagger = sidelight.train_tagger(
                 paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings
@@ -114,9 +116,8 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
             "test": measure_f1(tagger, paths["test"]),
             "keeps_corpus": bool(retriever.corpus),
             "restores_case": retriever.settings.restore_case,
+            **comparison,
         }
-        if "minutes" in settings:
-            result |= {"teacher": asdict(distillation.teacher), "student": asdict(distillation.student)}
         for corpus_name in added_corpora if seed == 0 else ():
             corpus = [data_directory / path for path in plan["corpora"][corpus_name]]
             added_tagger = sidelight.load_tagger(directory / "model", corpus=corpus)
