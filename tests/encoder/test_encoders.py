@@ -67,6 +67,23 @@ def test_frozen_parameters(tiny_encoder_directory, word_embeddings, layer_count,
     assert {re.match(r"layers.\d+|\w+", name)[0] for name in frozen_names} == expected
 
 
+@pytest.mark.parametrize(("lengths", "is_padded"), [((5, 4, 3), True), ((60, 4, 4, 3), False)])
+def test_training_gradients_equal_those_of_each_sequence_alone(tmp_path, lengths, is_padded):
+    torch.manual_seed(0)
+    dropouts = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+    config = transformers.BertConfig(vocab_size=50, initializer_range=0.3, **SIZES, **dropouts)
+    reference = transformers.BertModel(config)
+    reference.save_pretrained(tmp_path)
+    encoder = load_pretrained_encoder(tmp_path).train().requires_grad_()
+    sequences = [np.random.default_rng(index).integers(4, 50, length) for index, length in enumerate(lengths)]
+    batch = Batch.from_sequences(sequences, torch.device("cpu"))
+    assert batch.is_padded_attention_cheaper == is_padded
+    encoder.encode_batch(batch)[:, 0].sum().backward()
+    sum(reference(torch.from_numpy(ids)[None])[0][..., 0].sum() for ids in sequences).backward()
+    expected = reference.get_input_embeddings().weight.grad
+    torch.testing.assert_close(encoder.get_word_embeddings().weight.grad, expected, atol=1e-3, rtol=1e-3)
+
+
 def test_dropout_drops_the_given_share_and_keeps_the_mean():
     torch.manual_seed(0)
     values = apply_dropout(torch.ones(1001, 99), 0.1)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 _MIN_STREAM_SUBWORDS, _MAX_STREAM_SUBWORDS = 64, 512
+_CALL_OVERHEAD_PAIRS = 1400  # On a CPU, one more attention call costs as much as this many pairs of subwords.
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ class Batch:
         )
         run_shapes = [(len(list(run)), length) for length, run in groupby(lengths.tolist())]
         return cls(subword_ids, positions, is_subword, to_packed, to_padded, run_shapes)
+
+    @property
+    def is_padded_attention_cheaper(self) -> bool:
+        """Whether one padded call costs less in CPU training than one call for each run."""
+        run_cost = sum(count * length**2 + _CALL_OVERHEAD_PAIRS for count, length in self.run_shapes)
+        return self.mask.numel() * self.mask.shape[1] < run_cost
 
     def split_runs(self, rows: torch.Tensor) -> list[torch.Tensor]:
         """Convert [subword, feature] to one view [sequence, length, feature] for each run, without padding."""

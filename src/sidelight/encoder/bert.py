@@ -50,8 +50,8 @@ class BertLayer(nn.Module):
         return self.output_norm(hidden + apply_dropout(output, dropout))
 
     def _attend_sequences(self, rows: torch.Tensor, batch: Batch, positions: torch.Tensor | None) -> torch.Tensor:
-        """Inference on a CPU uses no padding, so that a sequence's result does not depend on the others."""
-        if self.training or rows.device.type != "cpu":
+        """Inference on a CPU never pads, so that a sequence's result does not depend on the others."""
+        if rows.device.type != "cpu" or (self.training and batch.is_padded_attention_cheaper):
             padded = self._compute_attention(batch.pad_rows(rows), batch.mask[:, None, None])
             return batch.pack_rows(padded, positions)
         attended = torch.cat([self._compute_attention(run, None).flatten(0, 1) for run in batch.split_runs(rows)])
