@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -74,6 +75,34 @@ def test_resumed_run_labels_nothing_again_and_has_the_same_weights(tmp_path, mon
     monkeypatch.setattr(transfer_set, "label_passages", None)
     result = distill_tagger(**arguments, output_directory=tmp_path / "resumed", resume=True)
     torch.testing.assert_close(result.tagger.model.network.state_dict(), expected, rtol=0, atol=0)
+
+
+def test_student_stores_and_links_with_the_gazetteer_of_its_teacher(tmp_path, arguments):
+    (tmp_path / "names.csv").write_text("name,label,id,mode\nCork,LOC,Q36647,\nZog,PER,,forced\n")
+    student = distill_tagger(
+        **arguments, gazetteer=tmp_path / "names.csv", output_directory=tmp_path / "student"
+    ).tagger
+    (document,) = student.tag_texts(["Zog lives in Cork."])
+    assert [(entity.text, entity.kb_id) for entity in document.entities] == [("Zog", None), ("Cork", "Q36647")]
+    assert student.model.settings.has_gazetteer_flags
+    assert "2 gazetteer names" in (tmp_path / "student" / "README.md").read_text()
+
+
+@pytest.mark.parametrize(("has_gazetteer_input", "expected_count"), [(True, 1), (False, 0)])
+def test_resumed_student_has_the_gazetteer_of_its_checkpoint(
+    tmp_path, monkeypatch, arguments, has_gazetteer_input, expected_count
+):
+    (tmp_path / "names.csv").write_text("name,label\nCork,LOC\n")
+    arguments = arguments | {"epochs": 1, "gazetteer": tmp_path / "names.csv", "output_directory": tmp_path / "student"}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "run_step", Mock(side_effect=KeyboardInterrupt))
+        distill_tagger(**arguments)
+    if not has_gazetteer_input:  # As 0.3.0 wrote it.
+        job_path = tmp_path / "student" / "checkpoint" / "job.json"
+        job = json.loads(job_path.read_text())
+        del job["inputs"]["the student's gazetteer"]
+        job_path.write_text(json.dumps(job))
+    assert len(distill_tagger(**arguments, resume=True).tagger.model.gazetteer) == expected_count
 
 
 def test_gold_labels_that_the_teacher_lacks_are_rejected(tmp_path, arguments, data_directory):

@@ -1,6 +1,5 @@
 """Distillation from files to a saved student."""
 
-import logging
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +7,13 @@ from typing import Any
 
 import torch
 
-from sidelight.artifacts.job import check_job_directory, check_outside_inputs, is_job_finished, run_job
+from sidelight.artifacts.job import (
+    check_job_directory,
+    check_outside_inputs,
+    is_job_finished,
+    read_job_inputs,
+    run_job,
+)
 from sidelight.artifacts.manifest import compute_json_checksum
 from sidelight.datasets.resolution import resolve_dev_path
 from sidelight.document import Document
@@ -18,7 +23,7 @@ from sidelight.errors import SidelightError
 from sidelight.formats import ReadOptions, read_documents
 from sidelight.inference.loading import PathArgument, PathsArgument, list_paths, load_tagger
 from sidelight.inference.model import Model
-from sidelight.inference.model_card import write_model_card
+from sidelight.inference.model_card import log_stored_text, write_model_card
 from sidelight.inference.tagger import Tagger
 from sidelight.retrieval.corpus import read_corpus
 from sidelight.retrieval.indexing import compute_corpus_checksum
@@ -30,11 +35,10 @@ from sidelight.training.distillation.student import StudentJob
 from sidelight.training.distillation.transfer_set import TransferSet, sample_passages
 from sidelight.training.initialization import create_untrained_model
 
-logger = logging.getLogger(__name__)
-
 _LABELLING_TIME_SHARE = 0.3
 _MIN_TRAINING_TIME_SHARE = 0.3
 _COMPARISON_TIME_SHARE = 0.05
+_GAZETTEER_INPUT = "the student's gazetteer"
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def distill_tagger(
     """Train a small student on the passages of `corpus` as the teacher `model` labels them, then on `train`.
 
     Args:
-        gazetteer: Name lists that the teacher uses, in addition to its own.
+        gazetteer: Name lists that the teacher uses, in addition to its own. The student stores both.
         minutes: The time budget.
         selection: "ranked" or "random", the order in which passages are labelled.
         settings: Keys of `TrainingConfig`, such as `encoder` and `seed`. They override the TOML file `config`.
@@ -102,9 +106,15 @@ def distill_tagger(
         read_corpus(corpus_paths, file_options), dataset, labelling_seconds, given_config.seed
     )
     student = _create_student(teacher.model, given_config, pool, allow_pickle)
+    stored_inputs = read_job_inputs(directory) if resume else None
+    if stored_inputs is None or _GAZETTEER_INPUT in stored_inputs:  # A checkpoint without it has a student without one.
+        student = _copy_gazetteer(teacher.model, student)
+        job_inputs = inputs | {_GAZETTEER_INPUT: len(student.gazetteer)}
+    else:
+        job_inputs = inputs
     teacher_figures, teacher_output = measure_tagger(teacher, dataset.dev, held_out_texts)
     if not (resume and is_job_finished(directory, inputs)):
-        with run_job(directory, "model", inputs, resume=resume, overwrite=overwrite) as checkpoint_directory:
+        with run_job(directory, "model", job_inputs, resume=resume, overwrite=overwrite) as checkpoint_directory:
             gold_sentences = map(dataset.segmenter.split_sentences, dataset.train or dataset.dev)
             gold_texts = [sentence.text for sentences in gold_sentences for sentence in sentences]
             transfer_set = TransferSet(teacher, pool, gold_texts, selection == "ranked", given_config.seed)
@@ -118,7 +128,7 @@ def distill_tagger(
             student = job.train_student(examples, max(remaining_seconds, _MIN_TRAINING_TIME_SHARE * seconds))
             student.save(directory, compute_json_checksum(inputs))
             write_model_card(student, directory)
-        logger.info("Saved to %s. It needs no corpus.", directory)
+        log_stored_text(student, directory)
     tagger = load_tagger(directory, device=device, precision=precision)
     student_figures, _ = measure_tagger(tagger, dataset.dev, held_out_texts, teacher_output)
     return DistillationResult(tagger, teacher_figures, student_figures)
@@ -146,6 +156,12 @@ def _read_gold_data(
             f"{', '.join(teacher.model.tag_set.labels)}. Rename them with --label-map, or use train --init-from first."
         )
     return dataset
+
+
+def _copy_gazetteer(teacher: Model, student: Model) -> Model:
+    """A lookup costs little time, and supplies the names that no labelled passage contains."""
+    settings = replace(student.settings, has_gazetteer_flags=bool(teacher.gazetteer))
+    return replace(student, gazetteer=teacher.gazetteer, settings=settings)
 
 
 def _create_student(teacher: Model, config: TrainingConfig, texts: list[str], allow_pickle: bool) -> Model:
