@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 import sidelight
 from sidelight.artifacts.job import run_job
 from sidelight.artifacts.manifest import write_json
@@ -85,55 +87,61 @@ def execute_run(plan: dict[str, Any], data_directory: Path, output_directory: Pa
     directory = output_directory / f"{name}-{seed}"
     directory.mkdir(parents=True, exist_ok=True)
     result_path = directory / "result.json"
-    if not result_path.exists():
-        settings = {"encoder": DEFAULT_ENCODER, **plan["runs"][name], "seed": seed}
-        settings.pop("seeds", None)
-        has_names_at_tag_time, added_corpora = settings.pop("names_at_tag_time", False), settings.pop("added", [])
-        paths = prepare_splits(plan["datasets"][settings.pop("dataset")], data_directory, directory)
-        settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
-        if "gazetteer" in settings:
-            settings["gazetteer"] = data_directory / settings["gazetteer"]
-        comparison = {}
-        if weights_run := settings.get("weights"):
-            source = execute_run(plan, data_directory, output_directory, (weights_run, seed))
-            tagger = attach_corpus(source, directory / "model", paths, settings["corpus"])
-        elif teacher := settings.pop("teacher", None):
-            if teacher in plan["runs"]:
-                teacher = execute_run(plan, data_directory, output_directory, (teacher, seed))
-            settings |= {"train": paths.get("train", ()), "dev": paths["dev"], "output_directory": directory / "model"}
-            distillation = sidelight.distill_tagger(teacher, resume=True, **settings)
-            tagger = distillation.tagger
-            comparison = {"teacher": asdict(distillation.teacher), "student": asdict(distillation.student)}
-        else:
-            tagger = sidelight.train_tagger(
-                paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings
-            )
-        retriever, summary = tagger.model.retriever, tagger.model.summary
-        result = {
-            "run": name,
-            "seed": seed,
-            **{key: round(100 * value, 2) for key, value in summary.items() if key.startswith("dev_f1")},
-            "test": measure_f1(tagger, paths["test"]),
-            "keeps_corpus": bool(retriever.corpus),
-            "restores_case": retriever.settings.restore_case,
-            **comparison,
-        }
-        for corpus_name in added_corpora if seed == 0 else ():
-            corpus = [data_directory / path for path in plan["corpora"][corpus_name]]
-            added_tagger = sidelight.load_tagger(directory / "model", corpus=corpus)
-            result[f"test_with_{corpus_name}_added"] = measure_f1(added_tagger, paths["test"])
-        if has_names_at_tag_time:
-            names_path = write_names(paths["test"], directory / "names.tsv")
-            named_tagger = sidelight.load_tagger(directory / "model", gazetteer=names_path)
-            result["test_with_names"] = measure_f1(named_tagger, paths["test"])
-        if "raw_test" in paths:
-            result["raw_test"] = measure_f1(tagger, paths["raw_test"], tagger.labels[0])
-        if retriever.corpus and "retrieval" not in settings and seed == 0:
-            sidelight.export_model(directory / "model", directory / "exported", without_corpus=True, overwrite=True)
-            result["test_after_export"] = measure_f1(sidelight.load_tagger(directory / "exported"), paths["test"])
-        write_json(result_path, result)
+    with FileLock(directory / "run.lock"):  # Another worker may need this run as its teacher or for its weights.
+        if not result_path.exists():
+            write_json(result_path, measure_run(plan, data_directory, directory, run))
     print(json.dumps(json.loads(result_path.read_text())), flush=True)
     return directory / "model"
+
+
+def measure_run(plan: dict[str, Any], data_directory: Path, directory: Path, run: tuple[str, int]) -> dict[str, Any]:
+    (name, seed), output_directory = run, directory.parent
+    settings = {"encoder": DEFAULT_ENCODER, **plan["runs"][name], "seed": seed}
+    settings.pop("seeds", None)
+    has_names_at_tag_time, added_corpora = settings.pop("names_at_tag_time", False), settings.pop("added", [])
+    paths = prepare_splits(plan["datasets"][settings.pop("dataset")], data_directory, directory)
+    settings["corpus"] = [data_directory / path for path in plan["corpora"].get(settings.get("corpus"), [])]
+    if "gazetteer" in settings:
+        settings["gazetteer"] = data_directory / settings["gazetteer"]
+    comparison = {}
+    if weights_run := settings.get("weights"):
+        source = execute_run(plan, data_directory, output_directory, (weights_run, seed))
+        tagger = attach_corpus(source, directory / "model", paths, settings["corpus"])
+    elif teacher := settings.pop("teacher", None):
+        if teacher in plan["runs"]:
+            teacher = execute_run(plan, data_directory, output_directory, (teacher, seed))
+        settings |= {"train": paths.get("train", ()), "dev": paths["dev"], "output_directory": directory / "model"}
+        distillation = sidelight.distill_tagger(teacher, resume=True, **settings)
+        tagger = distillation.tagger
+        comparison = {"teacher": asdict(distillation.teacher), "student": asdict(distillation.student)}
+    else:
+        tagger = sidelight.train_tagger(
+            paths["train"], dev=paths["dev"], output_directory=directory / "model", resume=True, **settings
+        )
+    retriever, summary = tagger.model.retriever, tagger.model.summary
+    result = {
+        "run": name,
+        "seed": seed,
+        **{key: round(100 * value, 2) for key, value in summary.items() if key.startswith("dev_f1")},
+        "test": measure_f1(tagger, paths["test"]),
+        "keeps_corpus": bool(retriever.corpus),
+        "restores_case": retriever.settings.restore_case,
+        **comparison,
+    }
+    for corpus_name in added_corpora if seed == 0 else ():
+        corpus = [data_directory / path for path in plan["corpora"][corpus_name]]
+        added_tagger = sidelight.load_tagger(directory / "model", corpus=corpus)
+        result[f"test_with_{corpus_name}_added"] = measure_f1(added_tagger, paths["test"])
+    if has_names_at_tag_time:
+        names_path = write_names(paths["test"], directory / "names.tsv")
+        named_tagger = sidelight.load_tagger(directory / "model", gazetteer=names_path)
+        result["test_with_names"] = measure_f1(named_tagger, paths["test"])
+    if "raw_test" in paths:
+        result["raw_test"] = measure_f1(tagger, paths["raw_test"], tagger.labels[0])
+    if retriever.corpus and "retrieval" not in settings and seed == 0:
+        sidelight.export_model(directory / "model", directory / "exported", without_corpus=True, overwrite=True)
+        result["test_after_export"] = measure_f1(sidelight.load_tagger(directory / "exported"), paths["test"])
+    return result
 
 
 def run_benchmark() -> None:
