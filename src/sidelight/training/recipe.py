@@ -13,6 +13,7 @@ from sidelight.training.dataset import Dataset
 logger = logging.getLogger(__name__)
 
 PARTIAL_CONTEXT_DROPOUT = 0.5
+_MIN_LARGE_SENTENCE_COUNT = 1000
 
 
 def select_retrieval(config: TrainingConfig, dataset: Dataset, has_corpus: bool) -> RetrievalSettings:
@@ -48,12 +49,13 @@ def compute_learning_rate(encoder: Encoder) -> float:
 
 
 def select_entity_free_share(sentence_count: int) -> float:
-    return 1.0 if sentence_count < 1000 else 0.35
+    return 1.0 if sentence_count < _MIN_LARGE_SENTENCE_COUNT else 0.35
 
 
 def _select_context_dropout(config: TrainingConfig, method: str, sentence_count: int) -> float:
     """A large dataset teaches the network to tag mentions in a context without examples of one; a small one may not."""
-    if method == "bm25" and sentence_count >= 1000 and not (config.document_mentions or config.neighbor_words):
+    has_document_contexts = config.document_mentions or config.neighbor_words
+    if method == "bm25" and sentence_count >= _MIN_LARGE_SENTENCE_COUNT and not has_document_contexts:
         return 1.0
     return PARTIAL_CONTEXT_DROPOUT if method in ("bm25", "provided") else 0.0
 
@@ -64,12 +66,12 @@ def fill_defaults(
     """Return `config` with its schedule and regularisation set. The paper's methods train on every context."""
     defaults: dict[str, Any] = {
         "epochs": min(40, max(2, round(300 / math.sqrt(sentence_count)))),
-        "batch_size": 4 if sentence_count < 100 else 8 if sentence_count < 1000 else 16,
+        "batch_size": 4 if sentence_count < 100 else 8 if sentence_count < _MIN_LARGE_SENTENCE_COUNT else 16,
         "learning_rate": compute_learning_rate(encoder),
         # Scoring a sentence takes a third of the time of training on it, so this keeps scoring to a sixth.
         "evaluation_interval": max(1, math.ceil(2 * dev_sentence_count / sentence_count)),
         "entity_free_share": select_entity_free_share(sentence_count),
-        "name_substitution": 0.5 if sentence_count < 1000 else 0.0,
+        "name_substitution": 0.5 if sentence_count < _MIN_LARGE_SENTENCE_COUNT else 0.0,
         "context_dropout": _select_context_dropout(config, method, sentence_count),
         "consistency_weight": 0.0,
     }
