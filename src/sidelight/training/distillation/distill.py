@@ -107,7 +107,7 @@ def distill_tagger(
     )
     student = _create_student(teacher.model, given_config, pool, allow_pickle)
     stored_inputs = read_job_inputs(directory) if resume else None
-    if stored_inputs is None or _GAZETTEER_INPUT in stored_inputs:  # A checkpoint without it has a student without one.
+    if stored_inputs is None or _GAZETTEER_INPUT in stored_inputs:  # 0.3.0 trained students without a gazetteer.
         student = _copy_gazetteer(teacher.model, student)
         job_inputs = inputs | {_GAZETTEER_INPUT: len(student.gazetteer)}
     else:
