@@ -19,7 +19,7 @@ def run_export(
 ) -> None:
     """Copy a model, optionally without any of your text, so that it is safe to share."""
     from sidelight.inference.export import export_model
-    from sidelight.inference.model_card import describe_stored_text
+    from sidelight.inference.model_card import format_save_notice
 
     exported = export_model(model, output, without_corpus=without_corpus, overwrite=overwrite)
-    print_message("\n  ".join([f"Saved to {output}. Your text in it:", *describe_stored_text(exported)]))
+    print_message(format_save_notice(exported, output))

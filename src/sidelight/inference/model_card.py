@@ -1,13 +1,10 @@
 """The model card, which states which of the user's text a model directory holds."""
 
-import logging
 import re
 from pathlib import Path
 
 from sidelight.artifacts.atomic_file import replace_atomically
 from sidelight.inference.model import Model
-
-logger = logging.getLogger(__name__)
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(@.+)?", re.ASCII)
 
@@ -28,8 +25,8 @@ def describe_stored_text(model: Model) -> list[str]:
     ]
 
 
-def log_stored_text(model: Model, directory: Path) -> None:
-    logger.info("\n  ".join([f"Saved to {directory}. Your text in it:", *describe_stored_text(model)]))
+def format_save_notice(model: Model, directory: Path) -> str:
+    return "\n  ".join([f"Saved to {directory}. Your text in it:", *describe_stored_text(model)])
 
 
 def _format_code(text: str) -> str:

@@ -15,7 +15,7 @@ from sidelight.formats import ReadOptions
 from sidelight.gazetteer import Gazetteer, read_gazetteer
 from sidelight.inference.loading import PathArgument, PathsArgument, list_paths, load_tagger
 from sidelight.inference.model import Model
-from sidelight.inference.model_card import log_stored_text, write_model_card
+from sidelight.inference.model_card import format_save_notice, write_model_card
 from sidelight.inference.tagger import Tagger
 from sidelight.retrieval.corpus import Corpus, open_shards, read_corpus
 from sidelight.retrieval.indexing import compute_corpus_checksum
@@ -102,7 +102,7 @@ def train_tagger(
             model = job.fit_model(*job.fit_retrieval(model, dataset, corpus_paths, file_options))
             model.save(directory, compute_json_checksum(inputs))
             write_model_card(model, directory)
-        log_stored_text(model, directory)
+        logger.info(format_save_notice(model, directory))
     del model, initial_model, encoder
     return load_tagger(directory, device=device, precision=precision)
 

@@ -1,5 +1,6 @@
 """Distillation from files to a saved student."""
 
+import logging
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +24,7 @@ from sidelight.errors import SidelightError
 from sidelight.formats import ReadOptions, read_documents
 from sidelight.inference.loading import PathArgument, PathsArgument, list_paths, load_tagger
 from sidelight.inference.model import Model
-from sidelight.inference.model_card import log_stored_text, write_model_card
+from sidelight.inference.model_card import format_save_notice, write_model_card
 from sidelight.inference.tagger import Tagger
 from sidelight.retrieval.corpus import read_corpus
 from sidelight.retrieval.indexing import compute_corpus_checksum
@@ -34,6 +35,8 @@ from sidelight.training.distillation.labelling import build_student_examples
 from sidelight.training.distillation.student import StudentJob
 from sidelight.training.distillation.transfer_set import TransferSet, sample_passages
 from sidelight.training.initialization import create_untrained_model
+
+logger = logging.getLogger(__name__)
 
 _LABELLING_TIME_SHARE = 0.3
 _MIN_TRAINING_TIME_SHARE = 0.3
@@ -128,7 +131,7 @@ def distill_tagger(
             student = job.train_student(examples, max(remaining_seconds, _MIN_TRAINING_TIME_SHARE * seconds))
             student.save(directory, compute_json_checksum(inputs))
             write_model_card(student, directory)
-        log_stored_text(student, directory)
+        logger.info(format_save_notice(student, directory))
     tagger = load_tagger(directory, device=device, precision=precision)
     student_figures, _ = measure_tagger(tagger, dataset.dev, held_out_texts, teacher_output)
     return DistillationResult(tagger, teacher_figures, student_figures)
